@@ -1,0 +1,39 @@
+// Package logical holds a query while it is being planned, and what the planner's passes share.
+package logical
+
+import (
+	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/vector/types"
+)
+
+// A Query is a plan in the making.
+type Query struct {
+	plan.Plan
+	Tables []Table // one for each of Plan.Sources
+
+	columns expr.ColumnID
+}
+
+// A Table is what the planner knows of a source.
+type Table struct {
+	Name       string
+	Data       source.Table
+	PrimaryKey []int // positions among Data's fields, or nil
+}
+
+// NewColumn returns a column with an id that the query has not used.
+func (q *Query) NewColumn(name string, t types.Type) expr.Column {
+	q.columns++
+	return expr.Column{ID: q.columns - 1, Type: t, Name: name}
+}
+
+// ColumnCount returns a number above every column id.
+func (q *Query) ColumnCount() int { return int(q.columns) }
+
+// AddTable records a source and returns its number for Scan.Source.
+func (q *Query) AddTable(table Table) int {
+	q.Tables, q.Sources = append(q.Tables, table), append(q.Sources, table.Name)
+	return len(q.Tables) - 1
+}
