@@ -8,11 +8,12 @@ import (
 
 // A job is a set of numbered tasks that an instance's workers claim in order.
 type job struct {
-	ctx   context.Context
-	stop  context.CancelCauseFunc
-	tasks int
-	next  atomic.Int64
-	order order
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	number uint64 // among the instance's jobs
+	tasks  int
+	next   atomic.Int64
+	order  order
 }
 
 // Drive runs a pipeline: it pushes every morsel of source into a sink.
@@ -46,7 +47,8 @@ func (in *Instance) share(tasks int, open func(*Worker) (func(task int) error, e
 	if tasks == 0 {
 		return first.Check()
 	}
-	j := &job{ctx: in.ctx, tasks: tasks}
+	in.jobs++
+	j := &job{ctx: in.ctx, number: in.jobs, tasks: tasks}
 	if tasks == 1 || in.Threads == 1 {
 		return first.work(j, open)
 	}
@@ -63,8 +65,10 @@ func (in *Instance) share(tasks int, open func(*Worker) (func(task int) error, e
 	exhausted := make(chan struct{})
 	var others sync.WaitGroup
 	for i := 1; i < min(tasks, in.Threads); i++ {
+		w := &in.workers[i]
+		w.charged = first.charged
 		others.Go(func() {
-			if w := &in.workers[i]; w.acquire(exhausted) {
+			if w.acquire(exhausted) {
 				work(w)
 			}
 		})

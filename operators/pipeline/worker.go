@@ -9,13 +9,35 @@ import (
 type Worker struct {
 	// Index is below the instance's Threads, and no two running workers share it.
 	Index int
-	// Waited is the time spent without a token, which profiles leave out.
-	Waited time.Duration
 
 	instance *Instance
 	job      *job // nil between pipelines
 	task     int
 	hasToken bool
+
+	charged *Stats    // of the operator that the worker is in; nil unless the query is being profiled
+	since   time.Time // when its time was last counted
+}
+
+// Place returns the position of the worker's morsel among all that the instance
+// runs. Rows are in their stream's order when they are sorted by it.
+func (w *Worker) Place() uint64 { return w.job.number<<32 | uint64(w.task) }
+
+// Charge counts the worker's time from now on against stats, and returns what it
+// was counted against before. Time without a token is not counted.
+func (w *Worker) Charge(stats *Stats) (previous *Stats) {
+	now := time.Now()
+	if w.charged != nil && w.hasToken {
+		w.charged.Nanos.Add(int64(now.Sub(w.since)))
+	}
+	previous, w.charged, w.since = w.charged, stats, now
+	return previous
+}
+
+func (w *Worker) countTime() {
+	if w.charged != nil {
+		w.Charge(w.charged)
+	}
 }
 
 // Context returns a context that is done once the worker should stop: the query
@@ -37,21 +59,24 @@ func (w *Worker) Check() error {
 
 // Wait calls block without holding a thread. block must return once stop is closed, and Wait then returns why.
 func (w *Worker) Wait(block func(stop <-chan struct{})) error {
-	stop, start := w.Context().Done(), time.Now()
+	stop := w.Context().Done()
 	w.release()
 	block(stop)
 	w.acquire(stop)
-	w.Waited += time.Since(start)
 	return w.Check()
 }
 
 func (w *Worker) acquire(stop <-chan struct{}) bool {
-	w.hasToken = w.hasToken || w.instance.Pool.acquire(stop)
+	if !w.hasToken && w.instance.Pool.acquire(stop) {
+		w.countTime()
+		w.hasToken = true
+	}
 	return w.hasToken
 }
 
 func (w *Worker) release() {
 	if w.hasToken {
+		w.countTime()
 		w.hasToken = false
 		w.instance.Pool.release()
 	}

@@ -43,7 +43,9 @@ func (k JoinKind) KeepsUnmatchedLeft() bool {
 }
 
 // KeepsUnmatchedRight reports whether a right row without a match reaches the output.
-func (k JoinKind) KeepsUnmatchedRight() bool { return k == RightOuter || k == FullOuter || k == RightAnti }
+func (k JoinKind) KeepsUnmatchedRight() bool {
+	return k == RightOuter || k == FullOuter || k == RightAnti
+}
 
 // A Strategy says how a join's rows come together on a cluster.
 type Strategy uint8
