@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"math"
 	"sync"
 )
 
@@ -28,6 +29,9 @@ func AllocZeroed[T any](a *Account, n int) ([]T, error) { return alloc[T](a, n, 
 func alloc[T any](a *Account, n int, zero bool) ([]T, error) {
 	if a == nil || n == 0 {
 		return make([]T, n), nil
+	}
+	if n > math.MaxInt/2/sizeOf[T]() {
+		return nil, &LimitError{Owner: a.owner, Requested: math.MaxInt64, Limit: a.budget.Limit()}
 	}
 	size := blockSize(n * sizeOf[T]())
 	if err := a.Reserve(int64(size)); err != nil {
