@@ -21,7 +21,7 @@ func TestLimit(t *testing.T) {
 		account *Account
 		values  int
 		limit   int64
-	}{{first, 32 << 10, 700 << 10}, {second, 80 << 10, 1 << 20}, {second, math.MaxInt / 4, 1 << 30}}
+	}{{first, 32 << 10, 700 << 10}, {second, 80 << 10, 1 << 20}, {second, math.MaxInt / 4, 1 << 20}}
 	for _, refusal := range refusals {
 		_, err := Alloc[int64](refusal.account, refusal.values)
 		var over *LimitError
