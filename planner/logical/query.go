@@ -3,6 +3,7 @@ package logical
 
 import (
 	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/internal/stats"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/vector/types"
@@ -21,6 +22,10 @@ type Table struct {
 	Name       string
 	Data       source.Table
 	PrimaryKey []int // positions among Data's fields, or nil
+	// Stats outlives the query, so that a sample is taken only once. If it is nil, each query takes its own.
+	Stats *stats.Handle
+	// Stored marks a table that COMPUTE STATS can name, unlike a file or a table function.
+	Stored bool
 }
 
 // NewColumn returns a column with an id that the query has not used.
