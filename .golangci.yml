@@ -1,0 +1,15 @@
+version: "2"
+
+linters:
+  default: standard
+  enable: [errorlint, misspell, nilerr, revive, unconvert, usestdlibvars]
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
