@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+var valueWidths = []int{1, 2, 4, 8, 16}
+
+func init() {
+	families = append(families, family{name: "gather", data: valueWidths, avx2: func(a *assembler) {
+		for _, bytes := range valueWidths {
+			gatherLoop(a, "gather", bytes, false)
+			gatherLoop(a, "gatherStrided", bytes, true)
+			scatterLoop(a, bytes)
+		}
+	}})
+}
+
+// Scalar loads beat the gather instructions on most processors, and so short a
+// loop keeps dozens of cache misses in flight with no prefetch.
+const gatherUnroll = 8
+
+func gatherLoop(a *assembler, name string, bytes int, strided bool) {
+	indexedLoop(a, fmt.Sprintf("%s%dAVX2", name, bytes), bytes, strided, func(dense, indexed operand.Mem) {
+		a.move(bytes, indexed, dense)
+	})
+}
+
+func scatterLoop(a *assembler, bytes int) {
+	indexedLoop(a, fmt.Sprintf("scatter%dAVX2", bytes), bytes, true, func(dense, indexed operand.Mem) {
+		a.move(bytes, dense, indexed)
+	})
+}
+
+// indexedLoop pairs each dense value with the indexed one at its row, and stops before a row that is not below limit.
+func indexedLoop(a *assembler, name string, bytes int, strided bool, move func(dense, indexed operand.Mem)) {
+	a.function(name, "(dense, indexed []byte, stride, limit int, rows []int32) int")
+	dense, indexed, rows := a.base("dense"), a.base("indexed"), a.base("rows")
+	stride, limit := a.scalar("stride"), a.scalar("limit")
+	stop := a.newLabel("stop")
+	done := a.loop(a.length("rows"), gatherUnroll, func(i reg.GPVirtual) {
+		for k := range gatherUnroll {
+			row := a.GP64()
+			a.MOVLQSX(element(rows, i, 4, k), row)
+			a.CMPQ(row, limit)
+			a.JCC(stop)
+			scale := bytes
+			if strided || bytes > 8 {
+				a.IMULQ(stride, row)
+				scale = 1
+			}
+			move(operand.Mem{Base: dense, Disp: k * bytes}, element(indexed, row, scale, 0))
+		}
+		a.ADDQ(operand.U32(gatherUnroll*bytes), dense)
+	})
+	a.NOP() // avo needs an instruction between labels
+	a.place(stop)
+	a.finish(done)
+}
+
+// move copies one value of 1 to 16 bytes.
+func (a *assembler) move(bytes int, from, to operand.Mem) {
+	if bytes == 16 {
+		value := a.XMM()
+		a.VMOVDQU(from, value)
+		a.VMOVDQU(value, to)
+		return
+	}
+	value := a.GP64()
+	byWidth(bytes, a.MOVBQZX, a.MOVWQZX, a.MOVLQZX, a.MOVQ)(from, value)
+	byWidth(bytes, a.MOVB, a.MOVW, a.MOVL, a.MOVQ)(byWidth(bytes, value.As8(), value.As16(), value.As32(), value.As64()), to)
+}
