@@ -11,6 +11,7 @@ const groupSlots = 12
 func init() {
 	families = append(families, family{name: "probe", data: groupSlots, avx2: func(a *assembler) {
 		locateLoop(a)
+		insertFreshLoop(a)
 		matchTagsLoop(a, "matchTagsAVX2", false)
 		matchTagsLoop(a, "matchTagsFarAVX2", true)
 		mismatchLoop(a, "mismatchesAVX2", false)
@@ -122,4 +123,37 @@ func mismatchLoop(a *assembler, name string, prefetch bool) {
 	a.NOP()
 	a.place(stop)
 	a.finish(done, found)
+}
+
+func insertFreshLoop(a *assembler) {
+	a.function("insertFreshAVX2", "(groups []byte, limit int, homes []int32, hashes []uint64, ids []int32) int")
+	groups, limit, homes, hashes, ids := a.base("groups"), a.scalar("limit"), a.base("homes"), a.base("hashes"), a.base("ids")
+	stop := a.newLabel("stop")
+	done := a.loop(a.length("homes"), 1, func(i reg.GPVirtual) {
+		group, used, value, tags := a.GP64(), a.GP64(), a.GP64(), a.XMM()
+		a.MOVL(element(homes, i, 4, 0), group.As32())
+		a.CMPQ(group, limit)
+		a.JCC(stop)
+		a.SHLQ(operand.U8(6), group)
+		a.ADDQ(groups, group)
+		count := operand.Mem{Base: group, Disp: 5 * groupSlots}
+		a.MOVL(count, used.As32())
+		a.NEGL(used.As32())
+		a.CMPL(used.As32(), operand.U8(groupSlots))
+		a.JCC(stop)
+		a.VPBROADCASTB(element(hashes, i, 8, 0), tags)
+		a.VPCMPEQB(operand.Mem{Base: group}, tags, tags)
+		a.VPMOVMSKB(tags, value.As32())
+		a.BZHIL(used.As32(), value.As32(), value.As32())
+		a.JNE(stop)
+		a.MOVBLZX(element(hashes, i, 8, 0), value.As32())
+		a.MOVB(value.As8(), element(group, used, 1, 0))
+		a.MOVL(element(ids, i, 4, 0), value.As32())
+		a.INCL(value.As32())
+		a.MOVL(value.As32(), element(group, used, 4, 0).Offset(groupSlots))
+		a.DECL(count)
+	})
+	a.NOP()
+	a.place(stop)
+	a.finish(done)
 }

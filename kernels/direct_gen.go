@@ -105,3 +105,44 @@ func RankBits(offsets []int32, set []uint64, before []int32) {
 		offsets[i] = (before[bit>>6] + int32(bits.OnesCount64(word)) - 1) | int32(^int64(word)>>63)
 	}
 }
+
+// SetBits sets the bit of set at each offset that is not negative.
+func SetBits(set []uint64, offsets []int32) {
+	for _, offset := range offsets {
+		if offset >= 0 {
+			set[offset>>6] |= 1 << (offset & 63)
+		}
+	}
+}
+
+// PackInt8 adds to each word a digit times multiplier. The digit is the value minus low, but at most limit.
+func PackInt8(words []uint64, values []int8, low int64, limit, multiplier uint64) {
+	words = words[:len(values)]
+	for i, value := range values {
+		words[i] += min(uint64(int64(value)-low), limit) * multiplier
+	}
+}
+
+// PackInt16 adds to each word a digit times multiplier. The digit is the value minus low, but at most limit.
+func PackInt16(words []uint64, values []int16, low int64, limit, multiplier uint64) {
+	words = words[:len(values)]
+	for i, value := range values {
+		words[i] += min(uint64(int64(value)-low), limit) * multiplier
+	}
+}
+
+// PackInt32 adds to each word a digit times multiplier. The digit is the value minus low, but at most limit.
+func PackInt32(words []uint64, values []int32, low int64, limit, multiplier uint64) {
+	words = words[:len(values)]
+	for i, value := range values {
+		words[i] += min(uint64(int64(value)-low), limit) * multiplier
+	}
+}
+
+// PackInt64 adds to each word a digit times multiplier. The digit is the value minus low, but at most limit.
+func PackInt64(words []uint64, values []int64, low int64, limit, multiplier uint64) {
+	words = words[:len(values)]
+	for i, value := range values {
+		words[i] += min(uint64(int64(value)-low), limit) * multiplier
+	}
+}

@@ -36,6 +36,52 @@ end2:
 	VZEROUPPER
 	RET
 
+// func insertFreshAVX2(groups []byte, limit int, homes []int32, hashes []uint64, ids []int32) int
+// Requires: AVX, AVX2, BMI2
+TEXT ·insertFreshAVX2(SB), NOSPLIT, $0-112
+	MOVQ groups_base+0(FP), AX
+	MOVQ limit+24(FP), CX
+	MOVQ homes_base+32(FP), DX
+	MOVQ hashes_base+56(FP), BX
+	MOVQ ids_base+80(FP), SI
+	MOVQ homes_len+40(FP), DI
+	XORQ R8, R8
+	SUBQ $0x00000001, DI
+	JLT  end3
+
+loop2:
+	MOVL         (DX)(R8*4), R9
+	CMPQ         R9, CX
+	JCC          stop1
+	SHLQ         $0x06, R9
+	ADDQ         AX, R9
+	MOVL         60(R9), R10
+	NEGL         R10
+	CMPL         R10, $0x0c
+	JCC          stop1
+	VPBROADCASTB (BX)(R8*8), X0
+	VPCMPEQB     (R9), X0, X0
+	VPMOVMSKB    X0, R11
+	BZHIL        R10, R11, R11
+	JNE          stop1
+	MOVBLZX      (BX)(R8*8), R11
+	MOVB         R11, (R9)(R10*1)
+	MOVL         (SI)(R8*4), R11
+	INCL         R11
+	MOVL         R11, 12(R9)(R10*4)
+	DECL         60(R9)
+	ADDQ         $0x00000001, R8
+	CMPQ         R8, DI
+	JLE          loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ R8, ret+104(FP)
+	VZEROUPPER
+	RET
+
 // func matchTagsAVX2(ids []int32, groups []byte, limit int, homes []int32, hashes []uint64) int
 // Requires: AVX, AVX2, BMI
 TEXT ·matchTagsAVX2(SB), NOSPLIT, $0-112

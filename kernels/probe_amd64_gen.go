@@ -8,6 +8,9 @@ package kernels
 func locateAVX2(homes []int32, hashes []uint64, groups int) int
 
 //go:noescape
+func insertFreshAVX2(groups []byte, limit int, homes []int32, hashes []uint64, ids []int32) int
+
+//go:noescape
 func matchTagsAVX2(ids []int32, groups []byte, limit int, homes []int32, hashes []uint64) int
 
 //go:noescape

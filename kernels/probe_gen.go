@@ -89,3 +89,22 @@ func Mismatches(out, rows, ids []int32, words []uint64, stored []byte, stride in
 	}
 	return out[:found]
 }
+
+// InsertFresh adds ids[i] to group homes[i] for as long as that is simple: the
+// group has room, and no key in it has the same tag. It returns how many it added.
+func InsertFresh(groups []Group, homes []int32, hashes []uint64, ids []int32) int {
+	hashes, ids = hashes[:len(homes)], ids[:len(homes)]
+	if useAVX2 {
+		return insertFreshAVX2(memory.Cast[byte](groups), len(groups), homes, hashes, ids)
+	}
+	for i, home := range homes {
+		group := &groups[home]
+		used := uint32(-group.Entries[GroupSlots])
+		if used >= GroupSlots || group.Match(hashes[i])&(1<<used-1) != 0 {
+			return i
+		}
+		group.Tags[used], group.Entries[used] = uint8(hashes[i]), ids[i]+1
+		group.Entries[GroupSlots]--
+	}
+	return len(homes)
+}

@@ -6,6 +6,10 @@ package kernels
 
 func locateAVX2(homes []int32, hashes []uint64, groups int) int { panic(noAssembly) }
 
+func insertFreshAVX2(groups []byte, limit int, homes []int32, hashes []uint64, ids []int32) int {
+	panic(noAssembly)
+}
+
 func matchTagsAVX2(ids []int32, groups []byte, limit int, homes []int32, hashes []uint64) int {
 	panic(noAssembly)
 }
