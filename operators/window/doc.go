@@ -1,0 +1,2 @@
+// Package window computes window functions.
+package window
