@@ -35,11 +35,55 @@ func (b *builder) build(node plan.Node, needed expr.ColumnSet) (pipeline.Stream,
 
 func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnSet) (pipeline.Stream, error) {
 	switch node := node.(type) {
+	case *plan.Values:
+		return newValues(env, node, needed), nil
+	case *plan.Project:
+		return b.buildProject(node, needed)
+	case *plan.Union:
+		return b.buildUnion(node, needed)
+	}
+	inputs, err := b.buildInputs(node, needed.Union(plan.Reads(node)))
+	if err != nil {
+		return nil, err
+	}
+	switch node := node.(type) {
+	case *plan.Filter:
+		return newFilter(inputs[0], node.Predicates)
 	case *plan.Limit:
-		input, err := b.build(node.Input, needed)
-		return &limit{Stream: input, node: node}, err
+		return newLimit(node, inputs[0]), nil
 	}
 	return nil, fmt.Errorf("internal error: no operator runs a %T", node)
+}
+
+func (b *builder) buildInputs(node plan.Node, needed expr.ColumnSet) (streams []pipeline.Stream, err error) {
+	for _, input := range node.Inputs() {
+		stream, err := b.build(*input, needed)
+		if err != nil {
+			return nil, err
+		}
+		streams = append(streams, stream)
+	}
+	return streams, nil
+}
+
+func (b *builder) buildProject(node *plan.Project, needed expr.ColumnSet) (pipeline.Stream, error) {
+	columns, positions := node.Columns().Keep(needed)
+	exprs := make([]*expr.Expr, len(positions))
+	for i, position := range positions {
+		exprs[i] = node.Bindings[position].Expr
+	}
+	return b.buildProjected(node.Input, columns, exprs)
+}
+
+// buildProjected returns a stream whose columns are expressions of a node's.
+func (b *builder) buildProjected(node plan.Node, columns expr.Layout, exprs []*expr.Expr) (pipeline.Stream, error) {
+	var read expr.ColumnSet
+	read.AddReadBy(exprs...)
+	input, err := b.build(node, read)
+	if err != nil {
+		return nil, err
+	}
+	return newProject(input, columns, exprs)
 }
 
 func (b *builder) newAccount(owner string) *memory.Account {

@@ -43,6 +43,9 @@ func Run(ctx context.Context, p *plan.Plan, tables []source.Table, options Optio
 		if err != nil {
 			return err
 		}
+		if root, err = arrange(root, p.Output); err != nil {
+			return err
+		}
 		return root.Run(into)
 	})
 }
