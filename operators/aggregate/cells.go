@@ -1,0 +1,156 @@
+package aggregate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+
+	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/vector"
+)
+
+// cells is a growing vector in accounted memory, of a kind that holds any value of its type.
+type cells struct {
+	vector.Vector
+	heap compute.StringHeap
+	// compactAt is the size of the heap at which overwritten strings are next dropped from it.
+	compactAt int
+}
+
+// newColumns returns empty cells for each input of a state, and their vectors.
+func newColumns(spec *stateSpec, account *memory.Account) ([]cells, []*vector.Vector) {
+	columns, vectors := make([]cells, len(spec.types)), make([]*vector.Vector, len(spec.types))
+	for i, t := range spec.types {
+		columns[i].Kind, columns[i].heap.Account = widestKind(t), account
+		vectors[i] = &columns[i].Vector
+	}
+	return columns, vectors
+}
+
+// resize adds cells that hold zeros.
+func (c *cells) resize(n int) (err error) {
+	if n == 0 {
+		c.heap.Free()
+		c.Buffers, c.compactAt = nil, 0
+	}
+	c.Len = n
+	if c.Data, err = memory.Grow(c.heap.Account, c.Data, n*c.Kind.Width()); err != nil || c.Valid == nil {
+		return err
+	}
+	return c.growValid()
+}
+
+func (c *cells) growValid() (err error) {
+	before := len(c.Valid)
+	if c.Valid, err = memory.Grow(c.heap.Account, c.Valid, vector.BitmapWords(c.Len)); len(c.Valid) > before {
+		c.Valid[before:].Fill()
+	}
+	return err
+}
+
+// copyRows sets cells to rows of a flat vector of the same kind.
+func (c *cells) copyRows(slots []int32, from *vector.Vector, rows []int32) (err error) {
+	if from.Valid != nil && c.Valid == nil {
+		if err := c.growValid(); err != nil {
+			return err
+		}
+	}
+	for i, slot := range slots {
+		switch {
+		case c.Valid == nil:
+		case from.IsNull(int(rows[i])):
+			c.Valid.Clear(int(slot))
+		default:
+			c.Valid.Set(int(slot))
+		}
+	}
+	switch c.Kind {
+	case vector.KindFloat32:
+		copyValues[float32](&c.Vector, slots, from, rows)
+	case vector.KindInt128:
+		copyValues[vector.Int128](&c.Vector, slots, from, rows)
+	case vector.KindView:
+		ours, theirs := vector.Values[vector.View](&c.Vector), vector.Values[vector.View](from)
+		for i := 0; i < len(slots) && err == nil; i++ {
+			ours[slots[i]], err = c.heap.Add(&theirs[rows[i]], from.Buffers)
+		}
+		c.Buffers = c.heap.Buffers
+	default:
+		copyValues[int64](&c.Vector, slots, from, rows)
+	}
+	return err
+}
+
+func copyValues[T vector.Element](to *vector.Vector, slots []int32, from *vector.Vector, rows []int32) {
+	ours, theirs := vector.Values[T](to), vector.Values[T](from)
+	for i, slot := range slots {
+		ours[slot] = theirs[rows[i]]
+	}
+}
+
+// compact drops overwritten strings, once enough have been added to pay for looking.
+func (c *cells) compact() (err error) {
+	const slack = 64 << 10
+	if c.heap.Size < c.compactAt+len(c.Data)+slack {
+		return nil
+	}
+	old, views := c.heap, vector.Values[vector.View](&c.Vector)
+	c.heap = compute.StringHeap{Account: old.Account}
+	for i := 0; i < len(views) && err == nil; i++ {
+		views[i], err = c.heap.Add(&views[i], old.Buffers)
+	}
+	old.Free()
+	c.Buffers, c.compactAt = c.heap.Buffers, 2*c.heap.Size
+	return err
+}
+
+// An orderKey is one of the columns by which a state orders its rows.
+type orderKey struct {
+	column                 int
+	descending, nullsFirst bool
+}
+
+// compareRows orders row i of the columns a and row j of the columns b, which are as in cells.
+func compareRows(order []orderKey, a []*vector.Vector, i int32, b []*vector.Vector, j int32) int {
+	for _, key := range order {
+		left, right := a[key.column], b[key.column]
+		switch leftNull, rightNull := left.IsNull(int(i)), right.IsNull(int(j)); {
+		case leftNull && rightNull:
+		case leftNull || rightNull:
+			if leftNull == key.nullsFirst {
+				return -1
+			}
+			return 1
+		default:
+			if result := compareCells(left, i, right, j); result != 0 && key.descending {
+				return -result
+			} else if result != 0 {
+				return result
+			}
+		}
+	}
+	return 0
+}
+
+func compareCells(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
+	switch a.Kind {
+	case vector.KindInt128:
+		return vector.Values[vector.Int128](a)[i].Compare(vector.Values[vector.Int128](b)[j])
+	case vector.KindFloat32:
+		return vector.CompareFloats(float64(vector.Values[float32](a)[i]), float64(vector.Values[float32](b)[j]))
+	case vector.KindFloat64:
+		return vector.CompareFloats(vector.Values[float64](a)[i], vector.Values[float64](b)[j])
+	case vector.KindView:
+		left, right := &vector.Values[vector.View](a)[i], &vector.Values[vector.View](b)[j]
+		if result := cmp.Compare(prefix(left), prefix(right)); result != 0 {
+			return result
+		}
+		return bytes.Compare(left.Bytes(a.Buffers), right.Bytes(b.Buffers))
+	default:
+		return cmp.Compare(vector.Values[int64](a)[i], vector.Values[int64](b)[j])
+	}
+}
+
+// prefix returns a string's first four bytes as a number that sorts as they do.
+func prefix(view *vector.View) uint32 { return binary.BigEndian.Uint32(view[4:8]) }

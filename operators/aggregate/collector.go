@@ -1,0 +1,224 @@
+package aggregate
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/vector"
+)
+
+// piece is how many rows a collector moves at a time.
+const piece = vector.DefaultBatchSize
+
+// A collector keeps every row, in order of arrival, with its group. Sealing it lists the rows of each group.
+type collector struct {
+	account *memory.Account
+	order   []orderKey
+	columns []cells
+	stored  []*vector.Vector // of columns
+	groups  []int32          // of each row
+	size    int
+
+	sealed  bool
+	byGroup []int32 // rows
+	ends    []int32 // of each group in byGroup
+
+	slots, rows, rowGroups []int32
+}
+
+func newCollector(spec *stateSpec, account *memory.Account) *collector {
+	c := &collector{account: account, order: spec.order}
+	c.columns, c.stored = newColumns(spec, account)
+	return c
+}
+
+func (c *collector) resize(n int) error {
+	if c.size, c.sealed = n, false; n > 0 {
+		return nil
+	}
+	c.groups = c.groups[:0]
+	for i := range c.columns {
+		if err := c.columns[i].resize(0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *collector) update(in *rows) error {
+	groups := in.groups()
+	return c.add(groups, compute.Identity(len(groups)), func(i int) *vector.Vector { return in.as(i, c.stored[i].Kind) })
+}
+
+// add appends the given rows of some columns.
+func (c *collector) add(groups, rows []int32, column func(int) *vector.Vector) (err error) {
+	start := len(c.groups)
+	if start+len(groups) > math.MaxInt32 {
+		return errors.New("an aggregate that keeps every row, such as median, takes fewer than 2^31 of them")
+	}
+	if c.groups, err = memory.Grow(c.account, c.groups, start+len(groups)); err != nil {
+		return err
+	}
+	copy(c.groups[start:], groups)
+	c.sealed, c.slots = false, compute.Sequence(c.slots, start, len(groups))
+	for i := 0; i < len(c.columns) && err == nil; i++ {
+		if err = c.columns[i].resize(len(c.groups)); err == nil {
+			err = c.columns[i].copyRows(c.slots, column(i), rows)
+		}
+	}
+	return err
+}
+
+func (c *collector) combine(into []int32, from accumulator, groups []int32) error {
+	other := from.(*collector)
+	flush := func() error {
+		err := c.add(c.rowGroups, c.rows, func(i int) *vector.Vector { return other.stored[i] })
+		c.rowGroups, c.rows = c.rowGroups[:0], c.rows[:0]
+		return err
+	}
+	for i, group := range into {
+		for _, row := range other.rowsOf(groups[i]) {
+			if c.rows, c.rowGroups = append(c.rows, row), append(c.rowGroups, group); len(c.rows) < piece {
+				continue
+			}
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	if len(c.rows) == 0 {
+		return nil
+	}
+	return flush()
+}
+
+func (c *collector) seal() (err error) {
+	if c.sealed {
+		return nil
+	}
+	if c.ends, err = memory.Grow(c.account, c.ends[:0], c.size); err != nil {
+		return err
+	}
+	if c.byGroup, err = memory.Grow(c.account, c.byGroup[:0], len(c.groups)); err != nil {
+		return err
+	}
+	for _, group := range c.groups {
+		c.ends[group]++
+	}
+	compute.StartsFromCounts(c.ends)
+	for row, group := range c.groups {
+		c.byGroup[c.ends[group]] = int32(row)
+		c.ends[group]++
+	}
+	c.sealed = true
+	return nil
+}
+
+func (c *collector) rowsOf(group int32) []int32 {
+	if group == 0 {
+		return c.byGroup[:c.ends[0]]
+	}
+	return c.byGroup[c.ends[group-1]:c.ends[group]]
+}
+
+// eachGroup calls visit for those of the reader's groups that have rows, with
+// the group's place among them, its rows, and a scratch value for each row.
+func eachGroup[T any](r *Reader, visit func(i int, rows []int32, scratch []T) error) error {
+	c, most := r.accumulator().(*collector), 0
+	for _, group := range r.groups {
+		most = max(most, len(c.rowsOf(group)))
+	}
+	scratch, err := memory.Alloc[T](c.account, most)
+	defer memory.Free(c.account, scratch)
+	for i := 0; i < len(r.groups) && err == nil; i++ {
+		if rows := c.rowsOf(r.groups[i]); len(rows) > 0 {
+			err = visit(i, rows, scratch[:len(rows)])
+		}
+	}
+	return err
+}
+
+// sorted fills scratch with rows, in an order.
+func (c *collector) sorted(scratch, rows []int32, order []orderKey) []int32 {
+	copy(scratch, rows)
+	slices.SortFunc(scratch, func(a, b int32) int { return compareRows(order, c.stored, a, c.stored, b) })
+	return scratch
+}
+
+// readChosen gives each group the value of the row that choose returns.
+func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, rows, scratch []int32) (int32, error)) error {
+	c := r.accumulator().(*collector)
+	if len(c.groups) == 0 {
+		out.SetConst(r.call.result, vector.NullValue, len(r.groups))
+		r.counts = r.counts[:0]
+		return nil
+	}
+	r.slots = vector.Resize(r.slots, len(r.groups))
+	clear(r.slots)
+	err := eachGroup(r, func(i int, rows, scratch []int32) (err error) {
+		r.slots[i], err = choose(c, rows, scratch)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return r.gather(out, c.stored[0], r.slots)
+}
+
+func readJoined(r *Reader, out *vector.Vector) error {
+	if r.call.parameter.Null {
+		out.SetConst(r.call.result, vector.NullValue, len(r.groups))
+		r.counts = r.counts[:0]
+		return nil
+	}
+	c, separator := r.accumulator().(*collector), r.call.parameter.Bytes
+	texts, buffers := vector.Values[vector.View](c.stored[0]), c.stored[0].Buffers
+	out.Reset(vector.KindView, len(r.groups))
+	results, reserved := vector.Values[vector.View](out), int64(0)
+	clear(results)
+	// The results lie in out, on the Go heap, but must at least fit the budget.
+	defer func() { c.account.Release(reserved) }()
+	return eachGroup(r, func(i int, rows, scratch []int32) error {
+		size := len(separator) * len(rows)
+		for _, row := range rows {
+			size += texts[row].Len()
+		}
+		if size > math.MaxInt32 {
+			return errors.New("the result of string_agg is longer than 2 GiB")
+		}
+		if err := c.account.Reserve(int64(size)); err != nil {
+			return err
+		}
+		reserved, r.bytes = reserved+int64(size), slices.Grow(r.bytes[:0], size)
+		for _, row := range c.sorted(scratch, rows, c.order) {
+			r.bytes = append(append(r.bytes, separator...), texts[row].Bytes(buffers)...)
+		}
+		results[i] = out.AddString(r.bytes[len(separator):])
+		return nil
+	})
+}
+
+var byValue = []orderKey{{column: 0}}
+
+func readMode(r *Reader, out *vector.Vector) error {
+	return readChosen(r, out, func(c *collector, rows, scratch []int32) (int32, error) {
+		rows = c.sorted(scratch, rows, byValue)
+		best, bestCount := rows[0], 0
+		for len(rows) > 0 {
+			first, count := rows[0], 1
+			for ; count < len(rows) && compareCells(c.stored[0], first, c.stored[0], rows[count]) == 0; count++ {
+				if compareRows(c.order, c.stored, rows[count], c.stored, first) < 0 {
+					first = rows[count]
+				}
+			}
+			if count > bestCount || count == bestCount && compareRows(c.order, c.stored, first, c.stored, best) < 0 {
+				best, bestCount = first, count
+			}
+			rows = rows[count:]
+		}
+		return best, nil
+	})
+}
