@@ -1,0 +1,94 @@
+package bind
+
+import (
+	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner/logical"
+)
+
+// A commonTable is a WITH query, and a link in the list of those in sight.
+type commonTable struct {
+	syntax *sql.CommonTable
+	// env is what its query can name; env.with is the rest of the list.
+	env       environment
+	recursive bool
+	binding   bool
+
+	// shared is its place in Plan.Shared, if result has a node.
+	shared int
+	result relation
+}
+
+func (b *binder) declareCommonTables(query *sql.Query, env environment) environment {
+	for i, syntax := range query.With {
+		for _, earlier := range query.With[:i] {
+			if sameName(earlier.Name.Name, syntax.Name.Name) {
+				fail(syntax.Name, "two WITH queries are named %q", syntax.Name.Name)
+			}
+		}
+		env.with = &commonTable{syntax: syntax, env: env, recursive: query.Recursive}
+	}
+	return env
+}
+
+func (c *commonTable) find(name sql.Ident) *commonTable {
+	for c != nil && !sameName(c.syntax.Name.Name, name.Name) {
+		c = c.env.with
+	}
+	return c
+}
+
+func (c *commonTable) names() []string {
+	var names []string
+	for ; c != nil; c = c.env.with {
+		names = append(names, c.syntax.Name.Name)
+	}
+	return names
+}
+
+// readCommonTable binds one use of a WITH query. A costly one becomes a shared
+// subplan, which the rewriter puts back in place if this stays its only use.
+func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
+	name := c.syntax.Name.Name
+	if c.binding {
+		fail(at, "%q reads itself: recursive WITH queries are not supported", name)
+	}
+	if c.result.node == nil {
+		env := c.env
+		if c.recursive {
+			env.with = c
+		}
+		c.binding = true
+		result := b.bindQuery(c.syntax.Query, env).as(c.syntax.Alias)
+		c.binding = false
+		if !c.isWorthSharing(result.node) {
+			return result
+		}
+		c.shared, c.result = len(b.query.Shared), result
+		b.query.Shared = append(b.query.Shared, result.node)
+	}
+	scan := b.query.ScanShared(c.shared, name, c.result.columns())
+	return c.result.withColumns(scan, scan.Output)
+}
+
+// isWorthSharing reports whether keeping a query's rows costs less than making
+// them again. Mere scans are better repeated, as each use then gets its own filters.
+func (c *commonTable) isWorthSharing(root plan.Node) bool {
+	const mostRepeatedNodes = 32
+	if c.syntax.Materialization == sql.NotMaterialized || c.env.outer != nil && !logical.OuterColumns(root).IsEmpty() {
+		return false
+	}
+	worth, nodes := c.syntax.Materialization == sql.Materialized, 0
+	plan.Walk(root, func(node plan.Node) {
+		switch node.(type) {
+		case *plan.Join, *plan.Aggregate, *plan.Window, *plan.Sort, *plan.Limit:
+			worth = true
+		}
+		for _, e := range node.Expressions() {
+			worth = worth || expr.Volatile(*e)
+		}
+		nodes++
+	})
+	return worth || nodes > mostRepeatedNodes
+}

@@ -1,0 +1,136 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/planner/logical"
+)
+
+// Insert binds the query of the rows to insert: it yields each of the table's
+// fields, in order and in its type. Defaults, and each of its entries, may be nil.
+func Insert(statement *sql.Insert, fields []source.Field, defaults []sql.Expr, options Options) (*logical.Query, error) {
+	return run(options, func(b *binder) *logical.Query {
+		target := insertTarget{b.newScope(environment{}, nil, clause{name: "VALUES"}), statement, fields, defaults}
+		query := statement.Query
+		values, ok := query.Body.(*sql.Values)
+		if ok && !statement.ByName && query.OrderBy == nil && query.Limit == nil && query.Offset == nil {
+			target.environment = b.declareCommonTables(query, environment{})
+			return b.finish(target.fromValues(values))
+		}
+		return b.finish(target.fromQuery(b.bindQuery(query, environment{})))
+	})
+}
+
+// Delete binds the query of the rows that remain.
+func Delete(statement *sql.Delete, options Options) (*logical.Query, error) {
+	return run(options, func(b *binder) *logical.Query {
+		table := &sql.NamedTable{Pos: statement.Table.Pos, Name: statement.Table, Alias: sql.Alias{Name: statement.Alias}}
+		rows, doomed := b.namedTable(table, environment{}), expr.Bool(true)
+		s := b.newScope(environment{}, rows.fields, clause{name: "WHERE"})
+		if statement.Where != nil {
+			doomed = s.bindCondition(statement.Where)
+		}
+		rows.node = s.filter(rows.node, logical.NotTrue(doomed))
+		return b.finish(rows)
+	})
+}
+
+type insertTarget struct {
+	*scope
+	statement *sql.Insert
+	columns   []source.Field
+	defaults  []sql.Expr
+}
+
+func (t insertTarget) names() []string {
+	names := make([]string, len(t.columns))
+	for i := range t.columns {
+		names[i] = t.columns[i].Name
+	}
+	return names
+}
+
+// positions returns the column that each value of a row goes to.
+func (t insertTarget) positions(listed []sql.Ident) []int {
+	var positions []int
+	names := t.names()
+	for _, name := range listed {
+		position := slices.IndexFunc(names, func(known string) bool { return sameName(known, name.Name) })
+		if position < 0 {
+			panic(sql.Unknown("column", name, names))
+		}
+		if slices.Contains(positions, position) {
+			fail(name, "the column %q is given twice", name.Name)
+		}
+		positions = append(positions, position)
+	}
+	for i := 0; listed == nil && i < len(names); i++ {
+		positions = append(positions, i)
+	}
+	return positions
+}
+
+// completeRow puts values in their columns and types, and defaults where there is none.
+func (t insertTarget) completeRow(values []*expr.Expr, positions []int, at sql.Node) []*expr.Expr {
+	if len(values) != len(positions) {
+		fail(at, "INSERT into %s needs %d values in a row, but got %d", t.statement.Table.Name, len(positions), len(values))
+	}
+	row := make([]*expr.Expr, len(t.columns))
+	for i, position := range positions {
+		row[position] = values[i]
+	}
+	for i, value := range row {
+		column := &t.columns[i]
+		switch {
+		case value != nil:
+		case t.defaults != nil && t.defaults[i] != nil:
+			value = t.bindIsolated(t.defaults[i], "a column's DEFAULT")
+		default:
+			value = expr.Null(column.Type)
+		}
+		var err error
+		if row[i], err = expr.Coerce(t.Session.Localize(value), column.Type); err != nil {
+			fail(at, "cannot insert into the column %q: %v", column.Name, err)
+		}
+	}
+	return row
+}
+
+// fromValues casts each value straight to its column, without a type common to the rows in between.
+func (t insertTarget) fromValues(syntax *sql.Values) relation {
+	positions := t.positions(t.statement.Columns)
+	rows := make([][]*expr.Expr, len(syntax.Rows))
+	var values []*expr.Expr
+	for i, row := range syntax.Rows {
+		values = values[:0]
+		for _, cell := range row {
+			if _, isDefault := cell.(*sql.Default); isDefault {
+				values = append(values, nil)
+			} else {
+				values = append(values, t.bind(cell))
+			}
+		}
+		rows[i] = t.completeRow(values, positions, row[0])
+	}
+	columns := make(expr.Layout, len(t.columns))
+	for i, column := range t.columns {
+		columns[i] = t.query.NewColumn(column.Name, column.Type)
+	}
+	return t.valuesOf(rows, columns)
+}
+
+func (t insertTarget) fromQuery(input relation) relation {
+	listed := t.statement.Columns
+	if t.statement.ByName {
+		if listed != nil {
+			fail(listed[0], "INSERT ... BY NAME takes no list of columns")
+		}
+		for _, f := range input.fields {
+			listed = append(listed, sql.Ident{Pos: t.statement.Query.Pos, Name: f.name})
+		}
+	}
+	return t.compute(input.node, t.names(), t.completeRow(input.references(), t.positions(listed), t.statement.Query))
+}
