@@ -45,7 +45,7 @@ func (in *Instance) Run(body func() error) error {
 		return context.Cause(in.ctx)
 	}
 	defer in.First().release()
-	return guard(body)
+	return Guard(body)
 }
 
 // A PanicError is a fault in the engine, or in code that it called, that was stopped from reaching the host.
@@ -56,7 +56,8 @@ type PanicError struct {
 
 func (e *PanicError) Error() string { return "internal error: " + e.Message + "\n" + e.Stack }
 
-func guard(body func() error) (err error) {
+// Guard calls body, and returns a panic as a *PanicError.
+func Guard(body func() error) (err error) {
 	// This setting is the goroutine's own. It makes a fault in a mapped block an ordinary panic.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {

@@ -57,7 +57,7 @@ func (in *Instance) share(tasks int, open func(*Worker) (func(task int) error, e
 	j.order.init(in.Threads)
 	work := func(w *Worker) {
 		defer w.release()
-		if err := guard(func() error { return w.work(j, open) }); err != nil {
+		if err := Guard(func() error { return w.work(j, open) }); err != nil {
 			j.stop(err)
 		}
 	}
