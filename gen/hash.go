@@ -6,7 +6,7 @@ import (
 )
 
 // hashMultipliers are arbitrary but for being even, which makes each round a bijection.
-var hashMultipliers = []uint64{0x9e3779b6, 0x85ebca6e, 0xc2b2ae3a, 0xa0761d66}
+var hashMultipliers = []uint64{0x9e3779b6, 0x85ebca6e, 0xc2b2ae3a, 0xa0761d66, 0xe7037ed6}
 
 func init() {
 	data := struct {

@@ -10,6 +10,7 @@ func Mix(x uint64) uint64 {
 	x = bits.RotateLeft64(x^uint64(uint32(x))*0x85ebca6e, 32)
 	x = bits.RotateLeft64(x^uint64(uint32(x))*0xc2b2ae3a, 32)
 	x = bits.RotateLeft64(x^uint64(uint32(x))*0xa0761d66, 32)
+	x = bits.RotateLeft64(x^uint64(uint32(x))*0xe7037ed6, 32)
 	return x
 }
 
