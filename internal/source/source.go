@@ -40,6 +40,13 @@ type Table interface {
 	NewReader(fields []int, account *memory.Account) Reader
 }
 
+// An Encoded table cannot load a row without decoding its neighbours, so the planner samples it sparingly.
+type Encoded interface {
+	Table
+	// Encoded only marks the table.
+	Encoded()
+}
+
 // A Reader steps through morsels. Its columns are numbered as the fields that it was made for.
 type Reader interface {
 	// Seek moves to just before the first batch of a morsel.

@@ -1,20 +1,17 @@
 // Package stats tells the planner what a table holds.
 //
 //	Handle ─┬─ Table    counted over every row by COMPUTE STATS
-//	        └─ Sample   some rows, read a column at a time when a plan first needs them
+//	        └─ sample   some rows, read a column at a time when a plan first needs them
+//	View                answers one query's questions from whichever knows best
 //
-// Both may describe an earlier state of the table, so the planner takes shares
-// from them and the number of rows from the table itself. They only ever pick
+// Both may describe an earlier state of the table, so a View takes shares from
+// them and the number of rows from the table itself. Statistics only ever pick
 // plans: no result depends on them.
 package stats
 
 import (
-	"context"
 	"sync/atomic"
 
-	"github.com/oribi-db/oribi/internal/memory"
-	"github.com/oribi-db/oribi/internal/source"
-	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 )
 
@@ -35,22 +32,11 @@ type Column struct {
 	Frequent     []Frequent // the most frequent first
 }
 
-// Frequent is a value that is far more common than most.
-type Frequent struct {
-	Value vector.Value
-	Share float64 // of all rows
-}
-
 // A Handle holds what is known of one table, and stays with it as rows are added.
 // The zero value knows nothing. It is safe for concurrent use.
 type Handle struct {
 	computed atomic.Pointer[Table]
-}
-
-// Compute reads all of data, in parallel, and keeps its statistics.
-func (h *Handle) Compute(_ context.Context, _ pipeline.Config, _ *memory.Budget, data source.Table) error {
-	h.computed.Store(&Table{Rows: data.Rows(), Columns: make([]Column, len(data.Fields()))})
-	return nil
+	sample   atomic.Pointer[sample]
 }
 
 // Computed returns the result of the last Compute, or nil. A nil handle has none.
@@ -62,4 +48,7 @@ func (h *Handle) Computed() *Table {
 }
 
 // Drop forgets everything.
-func (h *Handle) Drop() { h.computed.Store(nil) }
+func (h *Handle) Drop() {
+	h.computed.Store(nil)
+	h.sample.Store(nil)
+}
