@@ -8,6 +8,8 @@ import (
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/operators/project"
+	"github.com/oribi-db/oribi/operators/sort"
 )
 
 // A builder makes the streams of one instance.
@@ -18,6 +20,7 @@ type builder struct {
 	instance *pipeline.Instance
 
 	accounts []*memory.Account
+	shared   map[int]*sharedResult // by index into plan.Shared
 }
 
 // build returns the stream of a node, which yields at least its needed columns.
@@ -37,6 +40,8 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 	switch node := node.(type) {
 	case *plan.Values:
 		return newValues(env, node, needed), nil
+	case *plan.SharedScan:
+		return b.buildSharedScan(env, node, needed)
 	case *plan.Project:
 		return b.buildProject(node, needed)
 	case *plan.Union:
@@ -49,6 +54,8 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 	switch node := node.(type) {
 	case *plan.Filter:
 		return newFilter(inputs[0], node.Predicates)
+	case *plan.Sort:
+		return sort.New(env, node, inputs[0], needed)
 	case *plan.Limit:
 		return newLimit(node, inputs[0]), nil
 	}
@@ -83,7 +90,7 @@ func (b *builder) buildProjected(node plan.Node, columns expr.Layout, exprs []*e
 	if err != nil {
 		return nil, err
 	}
-	return newProject(input, columns, exprs)
+	return project.New(input, columns, exprs)
 }
 
 func (b *builder) newAccount(owner string) *memory.Account {

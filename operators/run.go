@@ -6,8 +6,8 @@
 // the nodes above it read, so that no operator keeps or computes any other, and
 // gives it a memory account that is closed as soon as the node has run.
 //
-// The small operators live here, one to a file. Scans, joins, aggregates, sorts,
-// windows and exchanges have packages of their own.
+// The small operators live here, one to a file. Projections, scans, joins, aggregates,
+// sorts, windows and exchanges have packages of their own.
 package operators
 
 import (
@@ -17,6 +17,7 @@ import (
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/operators/project"
 )
 
 // Options say how a plan runs.
@@ -43,7 +44,10 @@ func Run(ctx context.Context, p *plan.Plan, tables []source.Table, options Optio
 		if err != nil {
 			return err
 		}
-		if root, err = arrange(root, p.Output); err != nil {
+		if err := b.buildShared(); err != nil {
+			return err
+		}
+		if root, err = project.Arrange(root, p.Output); err != nil {
 			return err
 		}
 		return root.Run(into)

@@ -7,7 +7,7 @@ import (
 	"github.com/oribi-db/oribi/vector"
 )
 
-// values yields the tuples of a VALUES list, a batch to each morsel.
+// values yields the tuples of a VALUES list.
 type values struct {
 	env       pipeline.Env
 	tuples    [][]*expr.Expr
@@ -23,28 +23,23 @@ func newValues(env pipeline.Env, node *plan.Values, needed expr.ColumnSet) *valu
 
 func (v *values) Columns() expr.Layout { return v.columns }
 
-func (v *values) Run(into pipeline.Sink) error {
-	morsels := (len(v.tuples) + v.env.BatchSize - 1) / v.env.BatchSize
-	return v.env.Drive(pipeline.Source{Morsels: morsels, Open: v.open}, into)
-}
+func (v *values) Run(into pipeline.Sink) error { return v.env.DriveRange(len(v.tuples), v.open, into) }
 
-func (v *values) open(_ *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
+func (v *values) open(*pipeline.Worker) func(start, n int) (*vector.Batch, error) {
 	var batch vector.Batch
 	vectors := make([]vector.Vector, len(v.columns))
 	cells := make([]vector.Value, min(len(v.tuples), v.env.BatchSize))
-	return func(morsel int) (err error) {
-		start := morsel * v.env.BatchSize
-		tuples := v.tuples[start:min(start+v.env.BatchSize, len(v.tuples))]
-		batch.Reset(len(vectors), len(tuples))
+	return func(start, n int) (_ *vector.Batch, err error) {
+		batch.Reset(len(vectors), n)
 		for i, position := range v.positions {
-			for row, tuple := range tuples {
+			for row, tuple := range v.tuples[start : start+n] {
 				if cells[row], err = expr.Evaluate(tuple[position]); err != nil {
-					return err
+					return nil, err
 				}
 			}
-			vectors[i].SetValues(v.columns[i].Type, cells[:len(tuples)]...)
+			vectors[i].SetValues(v.columns[i].Type, cells[:n]...)
 			batch.Set(i, &vectors[i])
 		}
-		return next.Push(&batch)
-	}, nil
+		return &batch, nil
+	}
 }

@@ -115,6 +115,14 @@ func (b *Buffer) DropChunks() {
 	}
 }
 
+// Free frees the chunks and their long strings.
+func (b *Buffer) Free() {
+	b.DropChunks()
+	for _, w := range b.writers {
+		w.strings.Free()
+	}
+}
+
 // Split divides the chunks into at most count runs of about equal length.
 func (b *Buffer) Split(count int) [][]Chunk {
 	runs := make([][]Chunk, min(count, len(b.Chunks)))

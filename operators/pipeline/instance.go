@@ -21,7 +21,7 @@ type Instance struct {
 	Config
 	ctx     context.Context
 	workers []Worker
-	jobs    uint64 // how many have been started
+	jobs    int64 // how many have been started
 }
 
 // NewInstance returns an instance that stops when ctx is done.

@@ -10,7 +10,7 @@ import (
 type job struct {
 	ctx    context.Context
 	stop   context.CancelCauseFunc
-	number uint64 // among the instance's jobs
+	number int64 // among the instance's jobs
 	tasks  int
 	next   atomic.Int64
 	order  order

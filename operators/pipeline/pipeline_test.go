@@ -70,8 +70,8 @@ func TestInOrder(t *testing.T) {
 
 func TestPlacesFollowPipelinesAndMorsels(t *testing.T) {
 	in := newInstance(t.Context(), NewPool(2), 2)
-	places := make([]uint64, 20)
-	for _, part := range [][]uint64{places[:15], places[15:]} {
+	places := make([]int64, 20)
+	for _, part := range [][]int64{places[:15], places[15:]} {
 		if err := drive(in, len(part), func(w *Worker, morsel int) error { part[morsel] = w.Place(); return nil }); err != nil {
 			t.Fatal(err)
 		}

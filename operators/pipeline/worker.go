@@ -21,7 +21,7 @@ type Worker struct {
 
 // Place returns the position of the worker's morsel among all that the instance
 // runs. Rows are in their stream's order when they are sorted by it.
-func (w *Worker) Place() uint64 { return w.job.number<<32 | uint64(w.task) }
+func (w *Worker) Place() int64 { return w.job.number<<32 | int64(w.task) }
 
 // Charge counts the worker's time from now on against stats, and returns what it
 // was counted against before. Time without a token is not counted.

@@ -82,14 +82,18 @@ func (s *sorter) numberFields(chunks []*vector.Vector) ([]field, error) {
 		return []field{words}, nil
 	}
 	return s.measure(field{read: func(words []uint64, chunk int, scratch *vector.Vector) {
-		for i, value := range wideValues(chunks[chunk], scratch) {
-			words[i] = uint64(value.Hi) ^ signBit
-		}
+		highWords(words, chunks[chunk], scratch)
 	}}, field{read: func(words []uint64, chunk int, scratch *vector.Vector) {
 		for i, value := range wideValues(chunks[chunk], scratch) {
 			words[i] = value.Lo
 		}
 	}})
+}
+
+func highWords(words []uint64, v, scratch *vector.Vector) {
+	for i, value := range wideValues(v, scratch) {
+		words[i] = uint64(value.Hi) ^ signBit
+	}
 }
 
 func wideValues(v, scratch *vector.Vector) []vector.Int128 {

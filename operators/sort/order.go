@@ -1,7 +1,6 @@
 package sort
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/bits"
@@ -53,7 +52,7 @@ func (o Order) Free(account *memory.Account) {
 
 // OrderRows sorts rows by their keys.
 func OrderRows(env pipeline.Env, request Request) (Order, error) {
-	s := &sorter{env: env, request: request, temporary: memory.Arena{Account: env.Memory}}
+	s := &sorter{team: newTeam(env, request.Alone), request: request, temporary: memory.Arena{Account: env.Memory}}
 	defer s.temporary.Free()
 	for _, chunk := range request.Keys[0].Chunks {
 		s.chunkStarts = append(s.chunkStarts, s.rows)
@@ -71,17 +70,15 @@ func OrderRows(env pipeline.Env, request Request) (Order, error) {
 	if request.Top > 0 {
 		s.wanted = int(min(request.Top, int64(s.rows)))
 	}
-	s.workers = make([]workspace, s.threads())
 	err := s.sort()
 	return s.order, err
 }
 
 // A sorter carries out one request.
 type sorter struct {
-	env         pipeline.Env
+	team
 	request     Request
 	temporary   memory.Arena
-	workers     []workspace
 	chunkStarts []int
 
 	rows, wanted int
@@ -92,15 +89,6 @@ type sorter struct {
 	// Each partitioning pass moves a run from one of the arrays to the other.
 	arrays [2][]uint64
 	order  Order
-}
-
-// A workspace is one worker's scratch.
-type workspace struct {
-	vector     vector.Vector
-	codes      []uint64
-	counts     *histogram
-	spare      []uint64
-	tied, next []run
 }
 
 func (s *sorter) sort() (err error) {
@@ -121,35 +109,6 @@ func (s *sorter) sort() (err error) {
 		return err
 	}
 	return s.parallel(len(runs), func(w *workspace, task int) error { return s.finish(w, runs[task]) })
-}
-
-func (s *sorter) threads() int {
-	if s.request.Alone {
-		return 1
-	}
-	return s.env.Threads
-}
-
-func (s *sorter) parallel(tasks int, run func(w *workspace, task int) error) error {
-	if !s.request.Alone && tasks > 1 {
-		return s.env.Parallel(tasks, func(worker, task int) error { return run(&s.workers[worker], task) })
-	}
-	for task := range tasks {
-		if err := run(&s.workers[0], task); err != nil {
-			return err
-		}
-		if err := s.check(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *sorter) check() error {
-	if ctx := s.env.Context(); ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	return nil
 }
 
 // eachChunk visits every chunk, in parallel.

@@ -79,15 +79,21 @@ func (t *text) load(entries []uint64, depth int) {
 	for i, entry := range entries {
 		row := entry & t.rowMask
 		view := &t.views[row]
-		padded := view[4:]
-		if view.Len() > vector.MaxInline {
-			padded = view.Bytes(t.buffers)
-		}
-		at := min(depth, len(padded)-8)
-		word := binary.BigEndian.Uint64(padded[at:]) << uint(8*(depth-at))
+		bytes := padded(view, t.buffers)
+		at := min(depth, len(bytes)-8)
+		word := binary.BigEndian.Uint64(bytes[at:]) << uint(8*(depth-at))
 		left := min(view.Len()-depth, t.step+1)
 		entries[i] = (word&byteMask | uint64(left)<<countShift) ^ t.flip | row
 	}
+}
+
+// padded returns a string with zeros added to make it at least MaxInline bytes long.
+func padded(view *vector.View, buffers [][]byte) []byte {
+	if view.Len() <= vector.MaxInline {
+		return view[4:]
+	}
+	tail := view.Tail()
+	return buffers[uint32(tail)][tail>>32:][:view.Len()]
 }
 
 // continues reports whether an entry's string has bytes after its digit.

@@ -1,4 +1,5 @@
-package operators
+// Package project computes the columns of a stream from those of its input.
+package project
 
 import (
 	"slices"
@@ -16,8 +17,8 @@ type project struct {
 	program *expr.Program // nil if nothing is computed
 }
 
-// newProject returns a stream whose columns have the values of exprs.
-func newProject(input pipeline.Stream, columns expr.Layout, exprs []*expr.Expr) (_ pipeline.Stream, err error) {
+// New returns a stream whose columns have the values of exprs.
+func New(input pipeline.Stream, columns expr.Layout, exprs []*expr.Expr) (_ pipeline.Stream, err error) {
 	p := &project{input: input, columns: columns, sources: make([]int, len(exprs))}
 	var computed []*expr.Expr
 	for i, e := range exprs {
@@ -34,8 +35,8 @@ func newProject(input pipeline.Stream, columns expr.Layout, exprs []*expr.Expr) 
 	return p, err
 }
 
-// arrange returns a stream of exactly the given columns of input, in their order.
-func arrange(input pipeline.Stream, columns expr.Layout) (pipeline.Stream, error) {
+// Arrange returns a stream of exactly the given columns of input, in their order.
+func Arrange(input pipeline.Stream, columns expr.Layout) (pipeline.Stream, error) {
 	if slices.EqualFunc(input.Columns(), columns, func(a, b expr.Column) bool { return a.ID == b.ID }) {
 		return input, nil
 	}
@@ -43,7 +44,7 @@ func arrange(input pipeline.Stream, columns expr.Layout) (pipeline.Stream, error
 	for i, column := range columns {
 		refs[i] = column.Ref()
 	}
-	return newProject(input, columns, refs)
+	return New(input, columns, refs)
 }
 
 func (p *project) Columns() expr.Layout { return p.columns }
