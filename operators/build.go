@@ -6,9 +6,11 @@ import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/join"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/operators/project"
+	"github.com/oribi-db/oribi/operators/runtimefilter"
 	"github.com/oribi-db/oribi/operators/sort"
 )
 
@@ -19,6 +21,7 @@ type builder struct {
 	options  Options
 	instance *pipeline.Instance
 
+	board    runtimefilter.Board
 	accounts []*memory.Account
 	shared   map[int]*sharedResult // by index into plan.Shared
 }
@@ -54,6 +57,8 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 	switch node := node.(type) {
 	case *plan.Filter:
 		return newFilter(inputs[0], node.Predicates)
+	case *plan.Join:
+		return join.New(env, node, inputs[0], inputs[1], needed, &b.board)
 	case *plan.Sort:
 		return sort.New(env, node, inputs[0], needed)
 	case *plan.Limit:
