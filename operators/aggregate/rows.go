@@ -105,10 +105,10 @@ func (r *rows) serve(spec *stateSpec) {
 }
 
 // fillPositions makes out the positions of n rows that start at a row of a morsel.
-func fillPositions(out *vector.Vector, place uint64, first int64, n int) {
+func fillPositions(out *vector.Vector, place, first int64, n int) {
 	out.Reset(vector.KindInt128, n)
 	positions := vector.Values[vector.Int128](out)
 	for i := range positions {
-		positions[i] = vector.Int128{Hi: int64(place), Lo: uint64(first) + uint64(i)}
+		positions[i] = vector.Int128{Hi: place, Lo: uint64(first) + uint64(i)}
 	}
 }

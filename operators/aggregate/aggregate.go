@@ -1,0 +1,224 @@
+package aggregate
+
+import (
+	"slices"
+
+	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/pipeline"
+	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/vector"
+)
+
+// An operator runs one Aggregate node.
+type operator struct {
+	env    pipeline.Env
+	node   *plan.Aggregate
+	input  pipeline.Stream
+	limits thresholds
+
+	exprs  *expr.Program // the keys, and then every layer's inputs
+	sets   []groupingSet
+	layers []layer
+	// groupings has one for each layer and set. Those of the first layer hold the
+	// states of all layers. The others only drop repeated rows, on the way there.
+	groupings [][]*grouping
+
+	columns expr.Layout
+	keys    []int       // the Groups that the first columns show
+	calls   []callPlace // what the next columns show; the set's number, if needed, is last
+}
+
+// New returns the stream of an Aggregate node.
+func New(env pipeline.Env, node *plan.Aggregate, input pipeline.Stream, needed expr.ColumnSet) (pipeline.Stream, error) {
+	o := &operator{env: env, node: node, input: input, limits: defaultThresholds, sets: arrangeSets(node)}
+	var exprs []*expr.Expr
+	for i, group := range node.Groups {
+		if exprs = append(exprs, group.Expr); needed.Has(group.Column.ID) {
+			o.columns, o.keys = append(o.columns, group.Column), append(o.keys, i)
+		}
+	}
+	var calls []plan.Call
+	for _, call := range node.Calls {
+		if needed.Has(call.Column.ID) {
+			o.columns, calls = append(o.columns, call.Column), append(calls, call)
+		}
+	}
+	if node.Sets != nil && needed.Has(node.SetIndex.ID) {
+		o.columns = append(o.columns, node.SetIndex)
+	}
+	var err error
+	if o.layers, o.calls, err = arrangeCalls(calls); err != nil {
+		return nil, err
+	}
+	for i := range o.layers {
+		for _, e := range o.layers[i].program.Inputs() {
+			o.layers[i].inputs, exprs = append(o.layers[i].inputs, len(exprs)), append(exprs, e)
+		}
+	}
+	o.exprs, err = expr.Compile(exprs, input.Columns())
+	return o, err
+}
+
+func (o *operator) Columns() expr.Layout { return o.columns }
+
+func (o *operator) Run(into pipeline.Sink) error {
+	o.makeGroupings()
+	err := o.input.Run(func(w *pipeline.Worker) (pipeline.Consumer, error) {
+		return &intake{operator: o, worker: w, evaluator: o.exprs.NewEvaluator(), into: into}, nil
+	})
+	// The first layer comes last, as the others feed it.
+	for layer := len(o.layers) - 1; layer >= 0; layer-- {
+		for set := 0; set < len(o.sets) && err == nil; set++ {
+			err = o.drain(layer, set, into)
+		}
+	}
+	return err
+}
+
+func (o *operator) makeGroupings() {
+	programs := make([]*Program, len(o.layers))
+	for i := range o.layers {
+		programs[i] = o.layers[i].program
+	}
+	o.groupings = make([][]*grouping, len(o.layers))
+	for layer := range o.layers {
+		for _, set := range o.sets {
+			var kinds []vector.Kind
+			for _, key := range set.keys {
+				kinds = append(kinds, vector.NarrowestKind(o.node.Groups[key].Expr.Type))
+			}
+			kept := programs
+			if layer > 0 {
+				kept = []*Program{{}}
+				for _, e := range programs[layer].Inputs() {
+					kinds = append(kinds, vector.NarrowestKind(e.Type))
+				}
+			}
+			o.groupings[layer] = append(o.groupings[layer], newGrouping(o.env, o.limits, kinds, kept))
+		}
+	}
+}
+
+// takesInput reports whether a layer needs the input's rows. The first may leave finding the groups to the others.
+func (o *operator) takesInput(layer int) bool {
+	return len(o.layers[layer].calls) > 0 || len(o.layers) == 1
+}
+
+// drain merges one grouping and hands its groups on.
+func (o *operator) drain(layer, set int, into pipeline.Sink) error {
+	groups, err := o.groupings[layer][set].merge()
+	if err != nil {
+		return err
+	}
+	if layer > 0 {
+		into = func(*pipeline.Worker) (pipeline.Consumer, error) { return pipeline.PushFunc(nil), nil }
+	}
+	return o.env.Drive(pipeline.Source{Morsels: groups.morsels, Open: func(w *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
+		out := o.newOutlet(w, layer, set, next)
+		return func(morsel int) error {
+			s, err := groups.morsel(w, morsel)
+			if err != nil {
+				return err
+			}
+			return out.emit(s)
+		}, nil
+	}}, into)
+}
+
+// An intake passes one worker's input to the groupings that are not merged from others.
+type intake struct {
+	*operator
+	worker    *pipeline.Worker
+	evaluator *expr.Evaluator
+	positions positioner
+	vectors   []*vector.Vector
+
+	into  pipeline.Sink
+	early *outlet // for a partial aggregate, once it has emitted groups
+}
+
+func (in *intake) Push(batch *vector.Batch) error {
+	values, err := in.evaluator.Eval(batch)
+	if err != nil {
+		return err
+	}
+	for layer := range in.layers {
+		for set := range in.sets {
+			if !in.takesInput(layer) || in.sets[set].parent != absent {
+				continue
+			}
+			if err := in.add(layer, set, batch.Len, values); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (in *intake) add(layer, set, n int, values []*vector.Vector) error {
+	g, vectors := in.groupings[layer][set], in.vectors[:0]
+	for _, key := range in.sets[set].keys {
+		vectors = append(vectors, values[key])
+	}
+	for _, input := range in.layers[layer].inputs {
+		vectors = append(vectors, values[input])
+	}
+	if g.programs[0].positioned {
+		vectors = append(vectors, in.positions.next(in.worker, n))
+	}
+	in.vectors = vectors
+	w := g.worker(in.worker)
+	if err := g.add(w, 0, n, vectors[:len(g.kinds)], vectors[len(g.kinds):]); err != nil {
+		return err
+	}
+	if !w.reduces && in.node.Partial && len(in.layers) == 1 && len(in.sets) == 1 {
+		return in.emitEarly(w)
+	}
+	return nil
+}
+
+// emitEarly empties a table that does not reduce, since the next phase merges groups anyway.
+func (in *intake) emitEarly(w *worker) error {
+	if in.early == nil {
+		next, err := in.into(in.worker)
+		if err != nil {
+			return err
+		}
+		in.early = in.newOutlet(in.worker, 0, 0, next)
+	}
+	if err := w.seal(); err != nil {
+		return err
+	}
+	if err := in.early.emit(w.whole()); err != nil {
+		return err
+	}
+	// Whatever is held back may point into the table.
+	err := in.early.next.Flush()
+	w.reset()
+	w.reduces, w.reviewAt, w.groupsBefore = true, in.limits.reviewGroups, 0
+	return err
+}
+
+func (in *intake) Flush() error { return nil }
+
+// A positioner numbers the rows that one worker sees, in their stream's order.
+type positioner struct {
+	rows      int64
+	positions vector.Vector
+}
+
+func (p *positioner) next(w *pipeline.Worker, n int) *vector.Vector {
+	fillPositions(&p.positions, w.Place(), p.rows, n)
+	p.rows += int64(n)
+	return &p.positions
+}
+
+// columnsIn returns where a set's keys, and a layer's further ones, are among those of its parent.
+func (o *operator) columnsIn(layer, set int) []int {
+	parent := o.sets[set].parent
+	var columns []int
+	for _, key := range o.sets[set].keys {
+		columns = append(columns, slices.Index(o.sets[parent].keys, key))
+	}
+	return append(columns, o.groupings[layer][parent].allColumns[len(o.sets[parent].keys):]...)
+}

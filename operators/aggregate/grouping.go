@@ -1,0 +1,113 @@
+package aggregate
+
+import (
+	"github.com/oribi-db/oribi/operators/pipeline"
+	"github.com/oribi-db/oribi/vector"
+)
+
+// thresholds say when a grouping changes its ways. Tests lower them.
+type thresholds struct {
+	// reviewGroups is the size at which a worker first asks whether its table reduces.
+	reviewGroups int
+	// directDomain is the largest domain for which a direct array beats setting rows aside.
+	directDomain int
+	// runRows is how many rows are sorted by partition at a time.
+	runRows int
+	// serialGroups is a number of groups that is not worth sharing out among workers.
+	serialGroups int
+}
+
+var defaultThresholds = thresholds{reviewGroups: 128 << 10, directDomain: 4 << 20, runRows: 64 << 10, serialGroups: 16 << 10}
+
+// A grouping aggregates by one list of keys. Each of its programs takes rows of its own.
+type grouping struct {
+	env pipeline.Env
+	thresholds
+	kinds      []vector.Kind // of the keys
+	allColumns []int
+	programs   []*Program
+	workers    pipeline.PerWorker[worker]
+}
+
+// A worker is one goroutine's share of a grouping.
+type worker struct {
+	*part
+	aside []*runWriter // for each program; nil until rows are set aside
+
+	reduces bool
+	// The table is next reviewed when it has reviewAt groups, by what it has gained since the last time.
+	reviewAt, groupsBefore, rowsSince int
+	sample                            *distinctSample
+}
+
+func newGrouping(env pipeline.Env, limits thresholds, kinds []vector.Kind, programs []*Program) *grouping {
+	g := &grouping{env: env, thresholds: limits, kinds: kinds, programs: programs, workers: pipeline.NewPerWorker[worker](env.Instance)}
+	for i := range kinds {
+		g.allColumns = append(g.allColumns, i)
+	}
+	return g
+}
+
+func (g *grouping) worker(w *pipeline.Worker) *worker {
+	return g.workers.Get(w, func() *worker { return &worker{part: g.newPart(), reduces: true, reviewAt: g.reviewGroups / 2} })
+}
+
+// add takes n rows for one program.
+func (g *grouping) add(w *worker, program, n int, keys, inputs []*vector.Vector) error {
+	if !w.reduces {
+		return g.setAside(w, program, keys, inputs)
+	}
+	if err := w.add(program, n, keys, inputs); err != nil {
+		return err
+	}
+	if w.rowsSince += n; w.table.Len() >= w.reviewAt && len(keys) > 0 {
+		g.review(w)
+	}
+	return nil
+}
+
+// review stops a worker's aggregating if its table has outgrown the cache and nearly every row starts a group.
+func (g *grouping) review(w *worker) {
+	const leastNewShare = 0.85
+	groups := w.table.Len()
+	useless := float64(groups-w.groupsBefore) > leastNewShare*float64(w.rowsSince)
+	fast := w.table.Clustered() || w.table.Domain() <= g.directDomain
+	w.reduces = !useless || fast || groups < g.reviewGroups || w.sample != nil
+	w.reviewAt, w.groupsBefore, w.rowsSince = 2*groups, groups, 0
+}
+
+// setAside keeps rows for the merge. If their keys turn out to repeat after
+// all, the worker aggregates again, so memory stays in proportion to the groups.
+func (g *grouping) setAside(w *worker, program int, keys, inputs []*vector.Vector) error {
+	const mostRowsPerGroup = 8
+	if w.aside == nil {
+		w.aside, w.sample = make([]*runWriter, len(g.programs)), &distinctSample{}
+		g.env.Stats.Note("stopped pre-aggregating")
+	}
+	if w.aside[program] == nil {
+		w.aside[program] = newRunWriter(g, len(keys)+len(inputs))
+	}
+	hashes, err := w.aside[program].add(keys, inputs)
+	w.sample.add(hashes)
+	if w.rowsSince += len(hashes); w.rowsSince >= w.reviewAt {
+		w.reviewAt += g.reviewGroups
+		w.reduces = float64(w.rowsSince) > mostRowsPerGroup*w.sample.estimate()
+	}
+	return err
+}
+
+// A distinctSample estimates the number of distinct hashes from one in sampleRate of them.
+type distinctSample struct{ registers registers }
+
+const sampleRate = 64
+
+func (s *distinctSample) add(hashes []uint64) {
+	const unusedBits = 32 // a sketch looks at the top of a hash, and seldom far up from the bottom
+	for _, hash := range hashes {
+		if hash>>unusedBits%sampleRate == 0 {
+			s.registers.add(markOf(hash))
+		}
+	}
+}
+
+func (s *distinctSample) estimate() float64 { return sampleRate * s.registers.estimate() }
