@@ -25,6 +25,15 @@ func (g *grouping) has(id expr.ColumnID) bool {
 	return slices.ContainsFunc(g.keys, func(key *expr.Expr) bool { return key.Op == expr.OpColumn && key.Column == id })
 }
 
+func (g *grouping) countEmptySets() (count int) {
+	for _, set := range g.sets {
+		if len(set) == 0 {
+			count++
+		}
+	}
+	return count
+}
+
 // find returns the position of a key, or -1.
 func (g *grouping) find(e *expr.Expr) int {
 	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return expr.Equal(key, e) })
@@ -55,6 +64,9 @@ func (s *scope) aggregate(input plan.Node, above []**expr.Expr) plan.Node {
 		lifter.groups = append(lifter.groups, s.addGroup(node, key).Ref())
 	}
 	node.Input = s.computeSubqueries(input, plan.Reads(node))
+	if s.outer != nil && g.countEmptySets() > 1 && !logical.OuterColumns(node).IsEmpty() {
+		fail(s.outputs[0], "in a correlated subquery, more than one empty grouping set is not supported")
+	}
 	lifter.ungrouped = logical.Yields(node.Input)
 	for _, sub := range s.subqueries {
 		if sub.join.Membership != nil {

@@ -19,16 +19,12 @@ var (
 	strategies = [...]plan.Strategy{sql.NoHint: plan.Local, sql.Broadcast: plan.Broadcast, sql.Shuffle: plan.Partitioned}
 )
 
-// followsLeft reports whether a join's result is decided left row by left row,
-// so that its right input may depend on that row.
-func followsLeft(kind plan.JoinKind) bool { return kind.YieldsLeft() && !kind.KeepsUnmatchedRight() }
-
 func (f fromClause) join(syntax *sql.Join, env environment) relation {
 	f.enter(syntax)
 	defer f.leave()
 	join := &plan.Join{Kind: joinKinds[syntax.Kind], Hint: strategies[syntax.Hint], Straight: f.straight}
 	left, rightEnv := f.bind(syntax.Left, env), env
-	if _, plain := syntax.Right.(*sql.NamedTable); !plain && followsLeft(join.Kind) {
+	if _, plain := syntax.Right.(*sql.NamedTable); !plain && logical.FollowsLeft(join.Kind) {
 		rightEnv.outer = f.newScope(env, left.fields, clause{name: "FROM"})
 	}
 	right := f.bind(syntax.Right, rightEnv)
@@ -63,7 +59,7 @@ func (f fromClause) join(syntax *sql.Join, env environment) relation {
 
 func checkHint(syntax *sql.Join, join *plan.Join) {
 	switch {
-	case join.Hint == plan.Broadcast && !followsLeft(join.Kind):
+	case join.Hint == plan.Broadcast && !logical.FollowsLeft(join.Kind):
 		fail(syntax, "a right or full join cannot take the BROADCAST hint: each node would yield the right rows again")
 	case join.Hint == plan.Partitioned && syntax.Kind == sql.CrossJoin && syntax.On == nil:
 		fail(syntax, "a CROSS JOIN cannot take the SHUFFLE hint: it has no keys to partition by")
@@ -84,7 +80,7 @@ func (s *scope) bindOn(syntax *sql.Join, join *plan.Join) plan.Node {
 		side := &join.Right
 		if readsLeft && !readsRight {
 			side = &join.Left
-		} else if readsLeft && !followsLeft(join.Kind) {
+		} else if readsLeft && !logical.FollowsLeft(join.Kind) {
 			fail(syntax.On, "in the condition of a right or full join, a subquery that depends on both sides is not supported")
 		}
 		sub.join.Left, *side = *side, sub.join
@@ -168,10 +164,7 @@ func (b *binder) mergeColumns(joined relation, kind plan.JoinKind, leftCount int
 		}
 	}
 	if coalesced != nil {
-		for _, column := range joined.node.Columns() {
-			coalesced = append(coalesced, logical.PassThrough(column))
-		}
-		joined.node = &plan.Project{Input: joined.node, Bindings: coalesced}
+		joined.node = logical.Extended(joined.node, coalesced...)
 	}
 	return joined
 }

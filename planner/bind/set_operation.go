@@ -105,11 +105,19 @@ func relationOf(node plan.Node, columns expr.Layout) relation {
 
 // compute returns the named values of input's rows.
 func (b *binder) compute(input plan.Node, names []string, values []*expr.Expr) relation {
-	project := &plan.Project{Input: input}
+	var computed []plan.Binding
+	result := relation{input, make([]field, len(values))}
 	for i, value := range values {
-		project.Bindings = append(project.Bindings, plan.Binding{Column: b.query.NewColumn(names[i], value.Type), Expr: value})
+		result.fields[i] = field{name: names[i], column: logical.ColumnOf(value)}
+		if value.Op != expr.OpColumn {
+			computed = append(computed, b.query.Bind(value))
+			result.fields[i].column = computed[len(computed)-1].Column
+		}
 	}
-	return relationOf(project, project.Columns())
+	if computed != nil {
+		result.node = logical.Extended(input, computed...)
+	}
+	return result
 }
 
 // matchRows returns the left rows that are among the right ones, or for EXCEPT

@@ -91,3 +91,12 @@ func NotTrue(condition *expr.Expr) *expr.Expr {
 func FirstOf(values ...*expr.Expr) *expr.Expr {
 	return &expr.Expr{Op: expr.OpCoalesce, Type: values[0].Type, Args: values}
 }
+
+// Extended returns all columns of input, and those of bindings.
+func Extended(input plan.Node, bindings ...plan.Binding) *plan.Project {
+	project := &plan.Project{Input: input, Bindings: bindings}
+	for _, column := range input.Columns() {
+		project.Bindings = append(project.Bindings, PassThrough(column))
+	}
+	return project
+}

@@ -104,3 +104,7 @@ func OuterColumns(root plan.Node) expr.ColumnSet {
 	}
 	return outer
 }
+
+// FollowsLeft reports whether a join's result is decided left row by left row,
+// so that its right input may depend on that row.
+func FollowsLeft(kind plan.JoinKind) bool { return kind.YieldsLeft() && !kind.KeepsUnmatchedRight() }
