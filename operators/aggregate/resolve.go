@@ -26,6 +26,9 @@ var byName = func() map[string]*function {
 // IsAggregate reports whether a lower-case name is that of an aggregate function.
 func IsAggregate(name string) bool { return byName[name] != nil }
 
+// IsZeroWhenEmpty reports whether an aggregate function's result for no rows is 0. Otherwise it is NULL.
+func IsZeroWhenEmpty(name string) bool { return byName[name].zeroIfEmpty }
+
 // Names returns the names and aliases of all aggregate functions, sorted.
 func Names() []string { return slices.Sorted(maps.Keys(byName)) }
 
