@@ -7,14 +7,12 @@ import (
 	"github.com/dolthub/swiss"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
-const (
-	// indexBytesPerEntry is about what an entry takes in the map, which is on the Go heap.
-	indexBytesPerEntry = 48
-	maxTextBlock       = 2 << 20
-)
+// indexBytesPerEntry is about what an entry takes in the map, which is on the Go heap.
+const indexBytesPerEntry = 48
 
 // A dictionary numbers the distinct strings of a column. Its entries never move
 // or change, and are freed only with the table, or by undoing the write that added them.
@@ -32,8 +30,11 @@ type dictionary struct {
 type entries struct {
 	views      []vector.View
 	viewBlocks [][]vector.View // snapshots still read the blocks that views has outgrown
-	buffers    [][]byte
-	used       int // of the last buffer
+	text       compute.StringHeap
+}
+
+func newDictionary(account *memory.Account) *dictionary {
+	return &dictionary{account: account, entries: entries{text: compute.StringHeap{Account: account}}}
 }
 
 // values returns the entries so far.
@@ -42,7 +43,7 @@ func (d *dictionary) values() vector.Vector {
 	defer d.mu.RUnlock()
 	return vector.Vector{
 		Kind: vector.KindView, Stable: true, Len: len(d.views),
-		Data: memory.Cast[byte](d.views), Buffers: slices.Clip(d.buffers),
+		Data: memory.Cast[byte](d.views), Buffers: slices.Clip(d.text.Buffers),
 	}
 }
 
@@ -58,11 +59,10 @@ func (d *dictionary) lookUp(codes []int32, v *vector.Vector, rows []int32) error
 	}
 	views := vector.Values[vector.View](v)
 	for _, row := range rows {
-		text := views[row].Bytes(v.Buffers)
-		code, known := d.codes.Get(memory.AsString(text))
+		code, known := d.codes.Get(memory.AsString(views[row].Bytes(v.Buffers)))
 		if !known {
 			code = int32(len(d.views))
-			if err := d.add(text); err != nil {
+			if err := d.add(&views[row], v.Buffers); err != nil {
 				return err
 			}
 		}
@@ -88,7 +88,7 @@ func (d *dictionary) findKnown(codes []int32, v *vector.Vector, rows []int32) []
 	return missing
 }
 
-func (d *dictionary) add(text []byte) error {
+func (d *dictionary) add(text *vector.View, buffers [][]byte) error {
 	if len(d.views) == cap(d.views) {
 		block, err := memory.Alloc[vector.View](d.account, max(2*len(d.views), 8))
 		if err != nil {
@@ -96,7 +96,7 @@ func (d *dictionary) add(text []byte) error {
 		}
 		d.views, d.viewBlocks = append(block[:0], d.views...), append(d.viewBlocks, block)
 	}
-	view, err := d.keep(text)
+	view, err := d.text.Add(text, buffers)
 	if err != nil {
 		return err
 	}
@@ -109,24 +109,8 @@ func (d *dictionary) add(text []byte) error {
 	return nil
 }
 
-func (d *dictionary) key(code int) string { return memory.AsString(d.views[code].Bytes(d.buffers)) }
-
-// keep returns a view of a copy of text.
-func (d *dictionary) keep(text []byte) (vector.View, error) {
-	if len(text) <= vector.MaxInline {
-		return vector.ShortView(text), nil
-	}
-	last := len(d.buffers) - 1
-	if last < 0 || len(d.buffers[last])-d.used < len(text) {
-		block, err := memory.Alloc[byte](d.account, max(len(text), min(256<<min(len(d.buffers), 16), maxTextBlock)))
-		if err != nil {
-			return vector.View{}, err
-		}
-		d.buffers, d.used, last = append(d.buffers, block), 0, last+1
-	}
-	view := vector.LongView(text, last, d.used)
-	d.used += copy(d.buffers[last][d.used:], text)
-	return view, nil
+func (d *dictionary) key(code int) string {
+	return memory.AsString(d.views[code].Bytes(d.text.Buffers))
 }
 
 // undo drops the entries that were added after mark. No worker may be running.
@@ -141,7 +125,7 @@ func (d *dictionary) undo(mark entries) {
 	for _, block := range d.viewBlocks[len(mark.viewBlocks):] {
 		memory.Free(d.account, block)
 	}
-	for _, block := range d.buffers[len(mark.buffers):] {
+	for _, block := range d.text.Buffers[len(mark.text.Buffers):] {
 		memory.Free(d.account, block)
 	}
 	d.entries = mark

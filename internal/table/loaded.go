@@ -81,7 +81,7 @@ func New(definition Definition, budget *memory.Budget) *Loaded {
 	s.dictionaries = make([]*dictionary, len(s.Fields))
 	for i, field := range s.Fields {
 		if field.Type.HeldAsBytes() {
-			s.dictionaries[i] = &dictionary{account: account}
+			s.dictionaries[i] = newDictionary(account)
 		}
 	}
 	if len(s.PrimaryKey) > 0 {
@@ -145,7 +145,9 @@ func (t *Loaded) Rows() int64 { return t.rows }
 func (t *Loaded) Morsels() int { return len(t.sealed) + len(t.tail) }
 
 // Bounds implements source.Table.
-func (t *Loaded) Bounds(morsel, field int) source.Bounds { return t.segment(morsel).chunks[field].bounds }
+func (t *Loaded) Bounds(morsel, field int) source.Bounds {
+	return t.segment(morsel).chunks[field].bounds
+}
 
 func (t *Loaded) segment(i int) *segment {
 	if i < len(t.sealed) {

@@ -28,8 +28,8 @@ func segmentRowsFor(columns int) int {
 type segment struct {
 	start  int64 // the rows before it
 	rows   int
-	weight int    // how full it is, in rows
-	place  uint64 // orders the segments of one write
+	weight int   // how full it is, in rows
+	place  int64 // orders the segments of one write
 	chunks []chunk
 
 	// A small segment is likely to be merged, so it has memory of its own.
