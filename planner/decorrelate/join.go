@@ -8,15 +8,9 @@ import (
 	"github.com/oribi-db/oribi/planner/logical"
 )
 
-var leftKinds = map[plan.JoinKind]plan.JoinKind{
-	plan.RightOuter: plan.LeftOuter, plan.RightSemi: plan.LeftSemi, plan.RightAnti: plan.LeftAnti,
-}
-
 // flattenJoin flattens a join within the right input.
 func (u *unnester) flattenJoin(join *plan.Join) flat {
-	if kind, ok := leftKinds[join.Kind]; ok {
-		join.Kind, join.Left, join.Right = kind, join.Right, join.Left
-	}
+	logical.FaceLeft(join)
 	switch {
 	case join.Kind == plan.FullOuter:
 		return u.fullJoin(join)

@@ -108,3 +108,18 @@ func OuterColumns(root plan.Node) expr.ColumnSet {
 // FollowsLeft reports whether a join's result is decided left row by left row,
 // so that its right input may depend on that row.
 func FollowsLeft(kind plan.JoinKind) bool { return kind.YieldsLeft() && !kind.KeepsUnmatchedRight() }
+
+// FaceLeft turns a right outer, semi or anti join that has no Keys yet into the left one that means the same.
+func FaceLeft(join *plan.Join) {
+	switch join.Kind {
+	case plan.RightOuter:
+		join.Kind = plan.LeftOuter
+	case plan.RightSemi:
+		join.Kind = plan.LeftSemi
+	case plan.RightAnti:
+		join.Kind = plan.LeftAnti
+	default:
+		return
+	}
+	join.Left, join.Right = join.Right, join.Left
+}
