@@ -5,6 +5,7 @@ import (
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/joinorder"
 	"github.com/oribi-db/oribi/planner/logical"
+	"github.com/oribi-db/oribi/planner/rewrite"
 )
 
 // Options are the settings that shape a plan.
@@ -22,6 +23,7 @@ type Options struct {
 // Optimize plans q in place. Afterwards q.Plan is ready to run.
 func Optimize(q *logical.Query, options Options) error {
 	q.Nodes = max(options.Nodes, 1)
+	rewrite.Apply(q)
 	next := 0
 	for _, root := range append([]plan.Node{q.Root}, q.Shared...) {
 		plan.Walk(root, func(node plan.Node) { node.Info().ID, next = next, next+1 })
