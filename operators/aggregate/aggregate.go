@@ -6,6 +6,7 @@ import (
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/operators/project"
 	"github.com/oribi-db/oribi/vector"
 )
 
@@ -16,9 +17,9 @@ type operator struct {
 	input  pipeline.Stream
 	limits thresholds
 
-	exprs  *expr.Program // the keys, and then every layer's inputs
-	sets   []groupingSet
-	layers []layer
+	keyInputs []int // where each of the node's Groups is in input
+	sets      []groupingSet
+	layers    []layer
 	// groupings has one for each layer and set. Those of the first layer hold the
 	// states of all layers. The others only drop repeated rows, on the way there.
 	groupings [][]*grouping
@@ -30,10 +31,10 @@ type operator struct {
 
 // New returns the stream of an Aggregate node.
 func New(env pipeline.Env, node *plan.Aggregate, input pipeline.Stream, needed expr.ColumnSet) (pipeline.Stream, error) {
-	o := &operator{env: env, node: node, input: input, limits: defaultThresholds, sets: arrangeSets(node)}
-	var exprs []*expr.Expr
+	o := &operator{env: env, node: node, limits: defaultThresholds, sets: arrangeSets(node)}
+	var exprs project.List
 	for i, group := range node.Groups {
-		if exprs = append(exprs, group.Expr); needed.Has(group.Column.ID) {
+		if o.keyInputs = append(o.keyInputs, exprs.Add(group.Expr)); needed.Has(group.Column.ID) {
 			o.columns, o.keys = append(o.columns, group.Column), append(o.keys, i)
 		}
 	}
@@ -52,10 +53,10 @@ func New(env pipeline.Env, node *plan.Aggregate, input pipeline.Stream, needed e
 	}
 	for i := range o.layers {
 		for _, e := range o.layers[i].program.Inputs() {
-			o.layers[i].inputs, exprs = append(o.layers[i].inputs, len(exprs)), append(exprs, e)
+			o.layers[i].inputs = append(o.layers[i].inputs, exprs.Add(e))
 		}
 	}
-	o.exprs, err = expr.Compile(exprs, input.Columns())
+	o.input, err = exprs.Over(input)
 	return o, err
 }
 
@@ -64,7 +65,7 @@ func (o *operator) Columns() expr.Layout { return o.columns }
 func (o *operator) Run(into pipeline.Sink) error {
 	o.makeGroupings()
 	err := o.input.Run(func(w *pipeline.Worker) (pipeline.Consumer, error) {
-		return &intake{operator: o, worker: w, evaluator: o.exprs.NewEvaluator(), into: into}, nil
+		return &intake{operator: o, worker: w, into: into}, nil
 	})
 	// The first layer comes last, as the others feed it.
 	for layer := len(o.layers) - 1; layer >= 0; layer-- {
@@ -129,7 +130,6 @@ func (o *operator) drain(layer, set int, into pipeline.Sink) error {
 type intake struct {
 	*operator
 	worker    *pipeline.Worker
-	evaluator *expr.Evaluator
 	positions positioner
 	vectors   []*vector.Vector
 
@@ -138,16 +138,12 @@ type intake struct {
 }
 
 func (in *intake) Push(batch *vector.Batch) error {
-	values, err := in.evaluator.Eval(batch)
-	if err != nil {
-		return err
-	}
 	for layer := range in.layers {
 		for set := range in.sets {
 			if !in.takesInput(layer) || in.sets[set].parent != absent {
 				continue
 			}
-			if err := in.add(layer, set, batch.Len, values); err != nil {
+			if err := in.add(layer, set, batch); err != nil {
 				return err
 			}
 		}
@@ -155,13 +151,13 @@ func (in *intake) Push(batch *vector.Batch) error {
 	return nil
 }
 
-func (in *intake) add(layer, set, n int, values []*vector.Vector) error {
-	g, vectors := in.groupings[layer][set], in.vectors[:0]
+func (in *intake) add(layer, set int, batch *vector.Batch) error {
+	g, n, vectors := in.groupings[layer][set], batch.Len, in.vectors[:0]
 	for _, key := range in.sets[set].keys {
-		vectors = append(vectors, values[key])
+		vectors = append(vectors, batch.Column(in.keyInputs[key]))
 	}
 	for _, input := range in.layers[layer].inputs {
-		vectors = append(vectors, values[input])
+		vectors = append(vectors, batch.Column(input))
 	}
 	if g.programs[0].positioned {
 		vectors = append(vectors, in.positions.next(in.worker, n))

@@ -46,7 +46,7 @@ func arrangeSets(node *plan.Aggregate) []groupingSet {
 type layer struct {
 	calls   []plan.Call
 	program *Program
-	inputs  []int // where the program's inputs are among the operator's expressions
+	inputs  []int // where the program's inputs are among the columns of the operator's input
 }
 
 // A callPlace says where a call is computed.
@@ -98,5 +98,6 @@ func normalizeDistinct(call plan.Call) (plan.Call, error) {
 }
 
 func seeSameRows(a, b *plan.Call) bool {
-	return slices.EqualFunc(rowArguments(a), rowArguments(b), sameValues) && expr.Equal(a.Filter, b.Filter)
+	same := func(x, y *expr.Expr) bool { return expr.Equal(x, y) && (x == nil || !expr.Volatile(x)) }
+	return slices.EqualFunc(rowArguments(a), rowArguments(b), same) && same(a.Filter, b.Filter)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/operators/project"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
@@ -22,7 +23,7 @@ var positionType = types.Decimal(types.MaxPrecision, 0)
 // A Program is a list of calls, compiled so that they share their work: sum(x)
 // and avg(x) keep one sum, and all calls one count. It never changes.
 type Program struct {
-	inputs     []*expr.Expr
+	inputs     project.List
 	conditions []condition
 	states     []stateSpec
 	calls      []compiledCall
@@ -90,7 +91,7 @@ func (p *Program) add(f *function, call *plan.Call) {
 	}
 	spec, rows := stateSpec{kind: f.state, serialized: f.serialized}, condition{filter: absent}
 	if call.Filter != nil {
-		rows.filter = p.input(call.Filter)
+		rows.filter = p.inputs.Add(call.Filter)
 	}
 	for i, arg := range args {
 		p.addInput(&spec, guarded(arg, call.Filter))
@@ -148,12 +149,8 @@ func (p *Program) addOrder(spec *stateSpec, call *plan.Call) {
 }
 
 func (p *Program) addInput(spec *stateSpec, e *expr.Expr) {
-	spec.inputs, spec.types = append(spec.inputs, p.input(e)), append(spec.types, e.Type)
+	spec.inputs, spec.types = append(spec.inputs, p.inputs.Add(e)), append(spec.types, e.Type)
 }
-
-func (p *Program) input(e *expr.Expr) int { return indexOrAdd(&p.inputs, e, sameValues) }
-
-func sameValues(a, b *expr.Expr) bool { return expr.Equal(a, b) && !expr.Volatile(a) }
 
 func (p *Program) state(spec stateSpec) int {
 	return indexOrAdd(&p.states, spec, func(a, b stateSpec) bool {

@@ -5,10 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/vector"
-	"github.com/oribi-db/oribi/vector/types"
 )
 
 // A row holds each column's value at its id.
@@ -144,8 +142,8 @@ func referenceArithmetic(call *plan.Call, args [][2]vector.Value) vector.Value {
 	case "bit_xor":
 		return vector.IntValue(int64(xor))
 	case "avg":
-		exact, _ := new(big.Float).SetString(expr.FormatValue(types.Decimal(38, 0), vector.Value{Int: sum}))
-		rounded, _ := exact.Float64()
+		exact := new(big.Int).Lsh(big.NewInt(sum.Hi), 64)
+		rounded, _ := exact.Add(exact, new(big.Int).SetUint64(sum.Lo)).Float64()
 		return vector.Value{Float: (rounded + floats[0]) / n}
 	}
 	other, products := len(call.Args)-1, 0.0 // a variance is a covariance with itself
