@@ -11,14 +11,28 @@ import (
 type Account struct {
 	budget *Budget
 	owner  string
+	whole  *Account // that this one is a part of, or nil
 
 	mu         sync.Mutex
 	large      map[*byte][]byte // by first byte
 	used, peak int64
+	parts      []*Account
 }
 
 // NewAccount returns an empty account. Errors name it by owner.
 func (b *Budget) NewAccount(owner string) *Account { return &Account{budget: b, owner: owner} }
+
+// NewPart returns an account whose memory counts as a's, and which may be closed earlier than a.
+func (a *Account) NewPart() *Account {
+	if a == nil {
+		return nil
+	}
+	part := &Account{budget: a.budget, owner: a.owner, whole: a}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.parts = append(a.parts, part)
+	return part
+}
 
 // Alloc returns n values with arbitrary contents. T must hold no pointers.
 func Alloc[T any](a *Account, n int) ([]T, error) { return alloc[T](a, n, false) }
@@ -100,11 +114,17 @@ func (a *Account) Reserve(size int64) error {
 	if err := a.budget.reserve(a.owner, size); err != nil {
 		return err
 	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.used += size
-	a.peak = max(a.peak, a.used)
+	a.count(size)
 	return nil
+}
+
+func (a *Account) count(size int64) {
+	for ; a != nil; a = a.whole {
+		a.mu.Lock()
+		a.used += size
+		a.peak = max(a.peak, a.used)
+		a.mu.Unlock()
+	}
 }
 
 // Release undoes Reserve.
@@ -112,9 +132,7 @@ func (a *Account) Release(size int64) {
 	if a == nil {
 		return
 	}
-	a.mu.Lock()
-	a.used -= size
-	a.mu.Unlock()
+	a.count(-size)
 	a.budget.release(size)
 }
 
@@ -131,10 +149,16 @@ func (a *Account) Close() {
 		return
 	}
 	a.mu.Lock()
-	large, used := a.large, a.used
-	a.large, a.used = nil, 0
+	parts := a.parts
 	a.mu.Unlock()
-	a.budget.release(used)
+	for _, part := range parts {
+		part.Close()
+	}
+	a.mu.Lock()
+	large, used := a.large, a.used
+	a.large = nil
+	a.mu.Unlock()
+	a.Release(used)
 	for _, block := range large {
 		a.budget.root().recycleBlock(block)
 	}

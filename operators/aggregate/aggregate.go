@@ -107,7 +107,9 @@ func (o *operator) takesInput(layer int) bool {
 
 // drain merges one grouping and hands its groups on.
 func (o *operator) drain(layer, set int, into pipeline.Sink) error {
-	groups, err := o.groupings[layer][set].merge()
+	g := o.groupings[layer][set]
+	defer g.env.Memory.Close()
+	groups, err := g.merge()
 	if err != nil {
 		return err
 	}

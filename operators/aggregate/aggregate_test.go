@@ -158,12 +158,14 @@ func (s *rowStream) Columns() expr.Layout { return s.layout }
 
 func (s *rowStream) Run(into pipeline.Sink) error {
 	return s.Drive(pipeline.Source{Morsels: len(s.morsels), Open: func(_ *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
-		return func(morsel int) (err error) {
+		return func(morsel int) error {
 			runtime.Gosched() // lets every worker have some
 			for _, batch := range s.morsels[morsel] {
-				err = errors.Join(err, next.Push(batch))
+				if err := next.Push(batch); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		}, nil
 	}}, into)
 }

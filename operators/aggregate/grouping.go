@@ -41,6 +41,7 @@ type worker struct {
 }
 
 func newGrouping(env pipeline.Env, limits thresholds, kinds []vector.Kind, programs []*Program) *grouping {
+	env.Memory = env.Memory.NewPart()
 	g := &grouping{env: env, thresholds: limits, kinds: kinds, programs: programs, workers: pipeline.NewPerWorker[worker](env.Instance)}
 	for i := range kinds {
 		g.allColumns = append(g.allColumns, i)

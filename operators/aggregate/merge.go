@@ -42,7 +42,7 @@ func (g *grouping) merge() (result, error) {
 	}
 	largest := slices.MaxFunc(parts, func(a, b *part) int { return a.table.Len() - b.table.Len() })
 	others := total - largest.table.Len()
-	if others > g.serialGroups {
+	if others > g.serialGroups && len(g.kinds) > 0 {
 		if own, shared, ok := separate(parts, len(g.kinds)); ok {
 			return g.mergeShared(own, shared)
 		}
@@ -82,6 +82,7 @@ func (g *grouping) mergeInto(target *part, parts []*part) (result, error) {
 		if err := target.absorbSpan(g, p.whole(), g.env.First().Check); err != nil {
 			return result{}, err
 		}
+		p.account.Close()
 	}
 	return g.resultOf(target.whole()), target.seal()
 }

@@ -2,14 +2,16 @@ package aggregate
 
 import (
 	"github.com/oribi-db/oribi/hashtable"
+	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
 // A part is some of a grouping's groups: their keys, and their states for each of its programs.
 type part struct {
-	table  *hashtable.GroupTable
-	states []*States
+	account *memory.Account
+	table   *hashtable.GroupTable
+	states  []*States
 
 	keys   []*vector.Vector
 	loaded []vector.Vector
@@ -17,9 +19,10 @@ type part struct {
 }
 
 func (g *grouping) newPart() *part {
-	p := &part{table: hashtable.NewGroupTable(g.env.Memory, g.kinds), states: make([]*States, len(g.programs))}
+	account := g.env.Memory.NewPart()
+	p := &part{account: account, table: hashtable.NewGroupTable(account, g.kinds), states: make([]*States, len(g.programs))}
 	for i, program := range g.programs {
-		p.states[i] = program.NewStates(g.env.Memory)
+		p.states[i] = program.NewStates(account)
 	}
 	return p
 }
