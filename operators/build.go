@@ -12,6 +12,7 @@ import (
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/operators/project"
 	"github.com/oribi-db/oribi/operators/runtimefilter"
+	"github.com/oribi-db/oribi/operators/scan"
 	"github.com/oribi-db/oribi/operators/sort"
 )
 
@@ -42,6 +43,8 @@ func (b *builder) build(node plan.Node, needed expr.ColumnSet) (pipeline.Stream,
 
 func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnSet) (pipeline.Stream, error) {
 	switch node := node.(type) {
+	case *plan.Scan:
+		return scan.New(env, node, b.tables[node.Source], needed, &b.board)
 	case *plan.Values:
 		return newValues(env, node, needed), nil
 	case *plan.SharedScan:
