@@ -1,0 +1,76 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/plan"
+)
+
+func aggregateRows(node *plan.Aggregate, input *Relation) float64 {
+	if node.Sets == nil {
+		return groupCount(node.Groups, input)
+	}
+	var rows float64
+	for _, set := range node.Sets {
+		groups := make([]plan.Binding, len(set))
+		for i, index := range set {
+			groups[i] = node.Groups[index]
+		}
+		rows += groupCount(groups, input)
+	}
+	return rows
+}
+
+// groupCount takes columns of different tables to be independent. Those of one table
+// have no more combinations than it has rows left.
+func groupCount(groups []plan.Binding, input *Relation) float64 {
+	type table struct {
+		origin       *scan
+		combinations float64
+	}
+	var tables []table
+	widest := 1.0
+	for _, group := range groups {
+		v := input.Values(group.Expr)
+		if v.NullShare > 0 {
+			v.Distinct++
+		}
+		if widest = max(widest, v.Distinct); widest >= input.Rows {
+			return input.Rows
+		}
+		i := slices.IndexFunc(tables, func(t table) bool { return t.origin == v.origin })
+		if i < 0 || v.origin == nil {
+			tables = append(tables, table{origin: v.origin, combinations: v.Distinct})
+		} else {
+			tables[i].combinations = min(tables[i].combinations*v.Distinct, v.origin.rows)
+		}
+	}
+	combinations := 1.0
+	for _, t := range tables {
+		combinations = min(combinations*t.combinations, MaxRows)
+	}
+	// Rows that fall on the combinations at random miss some of them.
+	return max(widest, -combinations*math.Expm1(-input.Rows/combinations))
+}
+
+func aggregateColumn(node *plan.Aggregate, r *Relation, id expr.ColumnID) Values {
+	source := aggregateSource(node, id)
+	if source == nil {
+		return unknownValues(r.Rows)
+	}
+	v := r.inputs[0].Values(source)
+	v.reshaped = true
+	return v
+}
+
+// aggregateSource returns the expression whose values a column of an aggregate takes, or nil if it has values of its own.
+func aggregateSource(node *plan.Aggregate, id expr.ColumnID) *expr.Expr {
+	for i := range node.Calls {
+		if call := &node.Calls[i]; call.Column.ID == id && (call.Func == "min" || call.Func == "max") {
+			return call.Args[0]
+		}
+	}
+	return boundTo(node.Groups, id)
+}
