@@ -13,6 +13,8 @@ func init() {
 		unpackBitsLoop(a)
 		markChangesLoop(a)
 		numberRunsLoop(a)
+		confirmLoop(a, "confirmAVX2", false)
+		confirmLoop(a, "confirmFarAVX2", true)
 	}})
 }
 
@@ -91,5 +93,47 @@ func numberRunsLoop(a *assembler) {
 		a.VMOVDQU(lanes, element(runs, i, 4, 0))
 		a.SHRQ(operand.U8(56), counts)
 		a.ADDQ(counts, before)
+	}))
+}
+
+// confirmLoop reads the first stored word in place of one that is out of range, so it has no branch.
+func confirmLoop(a *assembler, name string, prefetch bool) {
+	const step = 4
+	a.function(name, "(ids []int32, words, stored []uint64, stride, limit int) int")
+	ids, words, stored, stride, limit := a.base("ids"), a.base("words"), a.base("stored"), a.scalar("stride"), a.scalar("limit")
+	count, zero := a.length("ids"), a.zero()
+	a.finish(a.loop(count, step, func(i reg.GPVirtual) {
+		if prefetch {
+			next := a.ahead(i, count, step)
+			for k := range step {
+				id := a.GP64()
+				a.MOVLQSX(element(ids, next, 4, k), id)
+				a.IMULQ(stride, id)
+				a.PREFETCHT0(element(stored, id, 8, 0))
+			}
+		}
+		halves := [2]reg.VecVirtual{a.YMM(), a.YMM()}
+		for k := range step {
+			id := a.GP64()
+			a.MOVL(element(ids, i, 4, k), id.As32())
+			a.CMPQ(id, limit)
+			a.CMOVQCC(zero, id)
+			a.IMULQ(stride, id)
+			if half := halves[k/2].AsX(); k%2 == 0 {
+				a.VMOVQ(element(stored, id, 8, 0), half)
+			} else {
+				a.VMOVHPS(element(stored, id, 8, 0), half, half)
+			}
+		}
+		const lowHalves = 0b10_00_10_00
+		for k, half := range halves {
+			a.VPCMPEQQ(element(words, i, 8, 2*k), half.AsX(), half.AsX())
+		}
+		equal, all := halves[0].AsX(), halves[1].AsX()
+		a.VSHUFPS(operand.U8(lowHalves), all, equal, equal)
+		a.VPCMPEQD(all, all, all)
+		a.VPXOR(all, equal, equal)
+		a.VPOR(element(ids, i, 4, 0), equal, equal)
+		a.VMOVDQU(equal, element(ids, i, 4, 0))
 	}))
 }

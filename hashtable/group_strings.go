@@ -1,14 +1,15 @@
 package hashtable
 
 import (
-	"bytes"
-
 	"github.com/zeebo/xxh3"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
+
+const viewBytes = len(vector.View{})
 
 // A stringTable numbers the strings of one key column, so that keys hold only integers.
 //
@@ -18,16 +19,24 @@ type stringTable struct {
 	table wordTable
 	views []vector.View // by id; empty while all strings are short, as the keys then serve
 	heap  compute.StringHeap
+	cache shortCache
+
 	words [2][]uint64
-	long  []int32 // rows
+	// The batch's long strings: their rows and bytes, and the ids and views that they found.
+	long, longIDs []int32
+	texts         [][]byte
+	found         []vector.View
+	touched       byte // keeps loads alive that only fetch
 
 	// The ids of the entries of the dictionary that was seen last, filled in as they are met.
 	dict        *vector.Dictionary
 	rowsSeen    int
 	translation []int32
 
-	flat, codes       vector.Vector
-	missing, foundIDs []int32
+	flat, codes           vector.Vector
+	missing, foundIDs     []int32
+	uncached, uncachedIDs []int32
+	gathered              []vector.View
 }
 
 func newStringTable(account *memory.Account, weaken func([]uint64)) *stringTable {
@@ -37,6 +46,7 @@ func newStringTable(account *memory.Account, weaken func([]uint64)) *stringTable
 func (s *stringTable) reset() {
 	s.table.reset()
 	s.heap.Free()
+	clear(s.cache.entries)
 	s.views, s.dict = s.views[:0], nil
 }
 
@@ -46,7 +56,7 @@ func (s *stringTable) dictionary() *vector.Dictionary {
 	if len(s.views) > 0 {
 		data = memory.Cast[byte](s.views)
 	}
-	values := vector.Vector{Kind: vector.KindView, Len: s.table.len, Data: data[:16*s.table.len], Buffers: s.heap.Buffers}
+	values := vector.Vector{Kind: vector.KindView, Len: s.table.len, Data: data[:viewBytes*s.table.len], Buffers: s.heap.Buffers}
 	return &vector.Dictionary{Values: values, Distinct: true}
 }
 
@@ -102,33 +112,62 @@ func fillAbsent(ids []int32) {
 	}
 }
 
+// findFlat tries the cache first, for as long as it serves most rows.
 func (s *stringTable) findFlat(ids []int32, v *vector.Vector) error {
 	views := vector.Values[vector.View](v)
-	heads, tails := vector.Resize(s.words[0], len(views)), vector.Resize(s.words[1], len(views))
-	s.words, s.long = [2][]uint64{heads, tails}, s.long[:0]
-	for i := range views {
-		view := &views[i]
-		if heads[i], tails[i] = view.Head(), view.Tail(); view.Len() > vector.MaxInline {
-			s.long = append(s.long, int32(i))
-		}
+	if !s.cache.suits(&s.table, len(views)) || len(s.views) > 0 {
+		return s.findViews(ids, views, v.Buffers)
 	}
-	for _, row := range s.long {
-		tails[row] = xxh3.HashSeed(views[row].Bytes(v.Buffers), s.table.hasher.seed)
+	s.cache.lookup(ids, views)
+	s.uncached = append(s.uncached[:0], s.table.absentRows(ids)...)
+	if len(s.uncached) == 0 {
+		return nil
 	}
-	if len(s.long) > 0 && s.table.hasher.weaken != nil {
-		for _, row := range s.long {
-			s.table.hasher.weaken(tails[row : row+1])
-		}
+	s.uncachedIDs, s.gathered = vector.Resize(s.uncachedIDs, len(s.uncached)), vector.Resize(s.gathered, len(s.uncached))
+	kernels.Gather(memory.Cast[byte](s.gathered), v.Data, viewBytes, s.uncached)
+	if err := s.findViews(s.uncachedIDs, s.gathered, v.Buffers); err != nil {
+		return err
 	}
+	for i, row := range s.uncached {
+		ids[row] = s.uncachedIDs[i]
+		s.cache.remember(&views[row], ids[row])
+	}
+	return nil
+}
+
+func (s *stringTable) findViews(ids []int32, views []vector.View, buffers [][]byte) error {
+	s.encode(views, buffers)
 	for {
 		if err := s.table.find(ids, s.words[:]); err != nil {
 			return err
 		}
-		if err := s.keepAdded(views, v.Buffers); err != nil {
+		if err := s.keepAdded(views, buffers); err != nil {
 			return err
 		}
-		if !s.stepPastCollisions(ids, views, v.Buffers) {
+		if len(s.long) == 0 || !s.stepPastCollisions(ids) {
 			return nil
+		}
+	}
+}
+
+func (s *stringTable) encode(views []vector.View, buffers [][]byte) {
+	heads, tails := vector.Resize(s.words[0], len(views)), vector.Resize(s.words[1], len(views))
+	long, count := vector.Resize(s.long, len(views)), 0
+	for i := range views {
+		view := &views[i]
+		heads[i], tails[i], long[count] = view.Head(), view.Tail(), int32(i)
+		count += int(uint64(vector.MaxInline-view.Len()) >> 63)
+	}
+	s.words, s.long, s.texts = [2][]uint64{heads, tails}, long[:count], vector.Resize(s.texts, count)
+	texts, seed := s.texts, s.table.hasher.seed
+	for i, row := range s.long {
+		at := tails[row]
+		texts[i] = buffers[uint32(at)][at>>32:][:uint32(heads[row])]
+		tails[row] = xxh3.HashSeed(texts[i], seed)
+	}
+	if weaken := s.table.hasher.weaken; weaken != nil {
+		for _, row := range s.long {
+			weaken(tails[row : row+1])
 		}
 	}
 }
@@ -152,12 +191,36 @@ func (s *stringTable) keepAdded(views []vector.View, buffers [][]byte) (err erro
 }
 
 // stepPastCollisions moves on the long strings that found another's id, and reports whether there were any.
-func (s *stringTable) stepPastCollisions(ids []int32, views []vector.View, buffers [][]byte) (collided bool) {
-	for _, row := range s.long {
-		if !bytes.Equal(views[row].Bytes(buffers), s.views[ids[row]].Bytes(s.heap.Buffers)) {
-			s.words[1][row]++
+func (s *stringTable) stepPastCollisions(ids []int32) (collided bool) {
+	const cachedBytes = 256 << 10
+	s.longIDs, s.found = vector.Resize(s.longIDs, len(s.long)), vector.Resize(s.found, len(s.long))
+	compute.GatherRows(s.longIDs, ids, s.long)
+	kernels.Gather(memory.Cast[byte](s.found), memory.Cast[byte](s.views), viewBytes, s.longIDs)
+	found, buffers := s.found, s.heap.Buffers
+	if s.heap.Size > cachedBytes {
+		// These loads do not wait for one another, so their cache misses overlap.
+		var touched byte
+		for i := range found {
+			text := found[i].Bytes(buffers)
+			touched += text[0] + text[len(text)-1]
+		}
+		s.touched = touched
+	}
+	for i, text := range s.texts {
+		if at := found[i].Tail(); !sameLongString(text, buffers[uint32(at)][at>>32:]) {
+			s.words[1][s.long[i]]++
 			collided = true
 		}
 	}
 	return collided
+}
+
+// sameLongString reports whether stored starts with text, which is too long for a view.
+func sameLongString(text, stored []byte) bool {
+	const shortest, longestInline = 16, 32
+	n := len(text)
+	if stored = stored[:n]; n < shortest || n > longestInline {
+		return string(text) == string(stored)
+	}
+	return [shortest]byte(text) == [shortest]byte(stored) && [shortest]byte(text[n-shortest:]) == [shortest]byte(stored[n-shortest:])
 }

@@ -35,7 +35,7 @@ type wordTable struct {
 	piece                        [][]uint64
 	hashes, pendingHashes        []uint64
 	homes, pendingHomes, scratch []int32
-	candidates, pending          compute.Rows
+	pending                      compute.Rows
 	mask                         vector.Bitmap
 }
 
@@ -148,18 +148,13 @@ func (t *wordTable) find(ids []int32, words [][]uint64) error {
 	}
 	t.added = t.added[:0]
 	t.probe(ids, words)
-	candidates := t.candidates.NonNegative(ids)
-	t.scratch = vector.Resize(t.scratch, n)
-	allFound := len(candidates) == n
-	for word, values := range words {
-		for _, row := range kernels.Mismatches(t.scratch, candidates, ids, values, t.bytes(word), 8*t.width) {
-			ids[row], allFound = absent, false
-		}
+	for word := 0; word < t.width && t.len > 0; word++ {
+		kernels.Confirm(ids, words[word], t.keys[word:], t.width)
 	}
-	if allFound {
-		return nil
+	if rows := t.absentRows(ids); len(rows) > 0 {
+		return t.insert(ids, words, rows)
 	}
-	return t.insert(ids, words, t.absentRows(ids))
+	return nil
 }
 
 // absentRows returns the rows whose id is negative.

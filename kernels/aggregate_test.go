@@ -91,6 +91,8 @@ func FuzzGroupKeys(f *testing.F) {
 		checkPackBits(t, kernels.PackBitsInt32)
 		checkPackBits(t, kernels.PackBitsInt64)
 		checkRuns(t)
+		checkConfirm(t, 3)
+		checkConfirm(t, 40_000)
 	})
 }
 
@@ -126,6 +128,27 @@ func checkRuns(t trial) {
 		}
 		if bitAt(mask, i) != changes || runs[i] != run {
 			t.Fatalf("row %d: marked %v in run %d, want %v and %d", i, bitAt(mask, i), runs[i], changes, run)
+		}
+	}
+}
+
+func checkConfirm(t trial, keys int) {
+	stride := 1 + t.IntN(3)
+	stored, ids, words := noise[uint64](t, (keys-1)*stride+1), t.rowsBelow(keys, t.n), noise[uint64](t, t.n)
+	want := make([]bool, t.n)
+	for i := range ids {
+		switch t.IntN(3) {
+		case 0:
+			words[i], want[i] = stored[int(ids[i])*stride], true
+		case 1:
+			ids[i], words[i] = -1-t.Int32N(13), stored[0]
+		}
+	}
+	before := slices.Clone(ids)
+	kernels.Confirm(ids, words, stored, stride)
+	for i, id := range ids {
+		if want[i] && id != before[i] || !want[i] && id >= 0 {
+			t.Fatalf("row %d: id %d became %d", i, before[i], id)
 		}
 	}
 }

@@ -292,3 +292,122 @@ end2:
 	MOVQ R9, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func confirmAVX2(ids []int32, words []uint64, stored []uint64, stride int, limit int) int
+// Requires: AVX, CMOV
+TEXT ·confirmAVX2(SB), NOSPLIT, $0-96
+	MOVQ ids_base+0(FP), AX
+	MOVQ words_base+24(FP), CX
+	MOVQ stored_base+48(FP), DX
+	MOVQ stride+72(FP), BX
+	MOVQ limit+80(FP), SI
+	MOVQ ids_len+8(FP), DI
+	XORQ R8, R8
+	XORQ R9, R9
+	SUBQ $0x00000004, DI
+	JLT  end2
+
+loop1:
+	MOVL     (AX)(R9*4), R10
+	CMPQ     R10, SI
+	CMOVQCC  R8, R10
+	IMULQ    BX, R10
+	VMOVQ    (DX)(R10*8), X0
+	MOVL     4(AX)(R9*4), R10
+	CMPQ     R10, SI
+	CMOVQCC  R8, R10
+	IMULQ    BX, R10
+	VMOVHPS  (DX)(R10*8), X0, X0
+	MOVL     8(AX)(R9*4), R10
+	CMPQ     R10, SI
+	CMOVQCC  R8, R10
+	IMULQ    BX, R10
+	VMOVQ    (DX)(R10*8), X1
+	MOVL     12(AX)(R9*4), R10
+	CMPQ     R10, SI
+	CMOVQCC  R8, R10
+	IMULQ    BX, R10
+	VMOVHPS  (DX)(R10*8), X1, X1
+	VPCMPEQQ (CX)(R9*8), X0, X0
+	VPCMPEQQ 16(CX)(R9*8), X1, X1
+	VSHUFPS  $0x88, X1, X0, X0
+	VPCMPEQD X1, X1, X1
+	VPXOR    X1, X0, X0
+	VPOR     (AX)(R9*4), X0, X0
+	VMOVDQU  X0, (AX)(R9*4)
+	ADDQ     $0x00000004, R9
+	CMPQ     R9, DI
+	JLE      loop1
+
+end2:
+	MOVQ R9, ret+88(FP)
+	VZEROUPPER
+	RET
+
+// func confirmFarAVX2(ids []int32, words []uint64, stored []uint64, stride int, limit int) int
+// Requires: AVX, CMOV, MMX+
+TEXT ·confirmFarAVX2(SB), NOSPLIT, $0-96
+	MOVQ ids_base+0(FP), AX
+	MOVQ words_base+24(FP), CX
+	MOVQ stored_base+48(FP), DX
+	MOVQ stride+72(FP), BX
+	MOVQ limit+80(FP), SI
+	MOVQ ids_len+8(FP), DI
+	XORQ R8, R8
+	XORQ R9, R9
+	MOVQ DI, R10
+	SUBQ $0x00000004, R10
+	JLT  end2
+
+loop1:
+	LEAQ       32(R9), R11
+	LEAQ       -4(DI), R12
+	CMPQ       R11, R12
+	CMOVQGT    R12, R11
+	MOVLQSX    (AX)(R11*4), R12
+	IMULQ      BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVLQSX    4(AX)(R11*4), R12
+	IMULQ      BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVLQSX    8(AX)(R11*4), R12
+	IMULQ      BX, R12
+	PREFETCHT0 (DX)(R12*8)
+	MOVLQSX    12(AX)(R11*4), R11
+	IMULQ      BX, R11
+	PREFETCHT0 (DX)(R11*8)
+	MOVL       (AX)(R9*4), R11
+	CMPQ       R11, SI
+	CMOVQCC    R8, R11
+	IMULQ      BX, R11
+	VMOVQ      (DX)(R11*8), X0
+	MOVL       4(AX)(R9*4), R11
+	CMPQ       R11, SI
+	CMOVQCC    R8, R11
+	IMULQ      BX, R11
+	VMOVHPS    (DX)(R11*8), X0, X0
+	MOVL       8(AX)(R9*4), R11
+	CMPQ       R11, SI
+	CMOVQCC    R8, R11
+	IMULQ      BX, R11
+	VMOVQ      (DX)(R11*8), X1
+	MOVL       12(AX)(R9*4), R11
+	CMPQ       R11, SI
+	CMOVQCC    R8, R11
+	IMULQ      BX, R11
+	VMOVHPS    (DX)(R11*8), X1, X1
+	VPCMPEQQ   (CX)(R9*8), X0, X0
+	VPCMPEQQ   16(CX)(R9*8), X1, X1
+	VSHUFPS    $0x88, X1, X0, X0
+	VPCMPEQD   X1, X1, X1
+	VPXOR      X1, X0, X0
+	VPOR       (AX)(R9*4), X0, X0
+	VMOVDQU    X0, (AX)(R9*4)
+	ADDQ       $0x00000004, R9
+	CMPQ       R9, R10
+	JLE        loop1
+
+end2:
+	MOVQ R9, ret+88(FP)
+	VZEROUPPER
+	RET

@@ -24,3 +24,9 @@ func markChangesAVX2(mask []byte, words, before []uint64) int
 
 //go:noescape
 func numberRunsAVX2(runs []int32, mask []byte, before int) int
+
+//go:noescape
+func confirmAVX2(ids []int32, words, stored []uint64, stride, limit int) int
+
+//go:noescape
+func confirmFarAVX2(ids []int32, words, stored []uint64, stride, limit int) int

@@ -90,3 +90,20 @@ func NumberRuns(runs []int32, mask []uint64, before int32) {
 		runs[i] = before
 	}
 }
+
+// Confirm sets ids[i] to -1 unless stored[ids[i] * stride] is words[i]. A negative id stays negative, and the others must be in range.
+func Confirm(ids []int32, words, stored []uint64, stride int) {
+	words = words[:len(ids)]
+	done, limit := 0, (len(stored)+stride-1)/stride
+	switch {
+	case useAVX2 && 8*len(stored) > nearBytes:
+		done = confirmFarAVX2(ids, words, stored, stride, limit)
+	case useAVX2 && limit > 0:
+		done = confirmAVX2(ids, words, stored, stride, limit)
+	}
+	for i := done; i < len(ids); i++ {
+		if id := int(ids[i]); id >= 0 && stored[id*stride] != words[i] {
+			ids[i] = -1
+		}
+	}
+}

@@ -17,3 +17,7 @@ func unpackBitsAVX2(words []uint64, low int64, shift uint, mask uint64) int { pa
 func markChangesAVX2(mask []byte, words, before []uint64) int { panic(noAssembly) }
 
 func numberRunsAVX2(runs []int32, mask []byte, before int) int { panic(noAssembly) }
+
+func confirmAVX2(ids []int32, words, stored []uint64, stride, limit int) int { panic(noAssembly) }
+
+func confirmFarAVX2(ids []int32, words, stored []uint64, stride, limit int) int { panic(noAssembly) }
