@@ -14,6 +14,7 @@ import (
 	"github.com/oribi-db/oribi/operators/runtimefilter"
 	"github.com/oribi-db/oribi/operators/scan"
 	"github.com/oribi-db/oribi/operators/sort"
+	"github.com/oribi-db/oribi/operators/window"
 )
 
 // A builder makes the streams of one instance.
@@ -67,6 +68,8 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 		return aggregate.New(env, node, inputs[0], needed)
 	case *plan.Sort:
 		return sort.New(env, node, inputs[0], needed)
+	case *plan.Window:
+		return window.New(env, node, inputs[0], needed)
 	case *plan.Limit:
 		return newLimit(node, inputs[0]), nil
 	}

@@ -50,6 +50,36 @@ func NewStore(buffer *Buffer, columns []int, prefix int) (*Store, error) {
 	return s, err
 }
 
+// NewOrderedStore returns a store of the given columns of a sealed buffer, with the rows in the buffer's order.
+// It fills the store with tasks that it gives to parallel.
+func NewOrderedStore(buffer *Buffer, columns []int, parallel func(tasks int, run func(worker, task int) error) error) (*Store, error) {
+	const taskRows = 1 << 16
+	s, err := NewStore(buffer, columns, 0)
+	if err != nil {
+		return nil, err
+	}
+	tasks := buffer.Split(buffer.Len/taskRows + 1)
+	return s, parallel(len(tasks), func(_, task int) error {
+		var positions []int32
+		var scratch vector.Vector
+		for i := range tasks[task] {
+			chunk := &tasks[task][i]
+			positions = compute.Sequence(positions, chunk.Start, chunk.Len)
+			s.Scatter(chunk, positions, &scratch)
+		}
+		return nil
+	})
+}
+
+// EveryColumn returns the numbers of the first columns of a buffer.
+func EveryColumn(width int) []int {
+	columns := make([]int, width)
+	for i := range columns {
+		columns[i] = i
+	}
+	return columns
+}
+
 func (f *field) collectBuffers(chunks []Chunk) {
 	f.starts = map[*[]byte]uint32{}
 	lengths := map[*[]byte]int{}

@@ -149,7 +149,7 @@ func (c *collector) sorted(scratch, rows []int32, order []orderKey) []int32 {
 }
 
 // readChosen gives each group the value of the row that choose returns.
-func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, rows, scratch []int32) (int32, error)) error {
+func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, i int, rows, scratch []int32) (int32, error)) error {
 	c := r.accumulator().(*collector)
 	if len(c.groups) == 0 {
 		out.SetConst(r.call.result, vector.NullValue, len(r.groups))
@@ -159,7 +159,7 @@ func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, rows, s
 	r.slots = vector.Resize(r.slots, len(r.groups))
 	clear(r.slots)
 	err := eachGroup(r, func(i int, rows, scratch []int32) (err error) {
-		r.slots[i], err = choose(c, rows, scratch)
+		r.slots[i], err = choose(c, i, rows, scratch)
 		return err
 	})
 	if err != nil {
@@ -204,7 +204,7 @@ func readJoined(r *Reader, out *vector.Vector) error {
 var byValue = []orderKey{{column: 0}}
 
 func readMode(r *Reader, out *vector.Vector) error {
-	return readChosen(r, out, func(c *collector, rows, scratch []int32) (int32, error) {
+	return readChosen(r, out, func(c *collector, _ int, rows, scratch []int32) (int32, error) {
 		rows = c.sorted(scratch, rows, byValue)
 		best, bestCount := rows[0], 0
 		for len(rows) > 0 {

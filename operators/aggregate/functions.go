@@ -20,6 +20,8 @@ type function struct {
 	counts bool
 	// zeroIfEmpty makes the result of no rows zero instead of NULL.
 	zeroIfEmpty bool
+	// continuous marks a quantile that interpolates where the type allows it.
+	continuous bool
 	// weighted marks a function whose second argument says how many rows the first stands for.
 	weighted bool
 	// serialized marks a function whose argument holds states, as bytes.
@@ -66,11 +68,11 @@ var functions = []*function{
 		doc: "The strings joined by `separator`, or by commas. Takes an ORDER BY."},
 	{name: "mode", parameters: "x", bind: bindComparable, state: stateOrderedRows, read: readMode,
 		doc: "The most frequent value; of several, the one that comes first."},
-	{name: "median", aliases: "appx_median", parameters: "x", bind: bindMedian, state: stateValues, read: readContinuousQuantile,
+	{name: "median", aliases: "appx_median", parameters: "x", bind: bindMedian, state: stateValues, read: readQuantile, continuous: true,
 		doc: "The middle value. Of two, their mean if they are numbers or times, else the lower."},
-	{name: "quantile_cont", parameters: "x, fraction", bind: bindContinuousQuantile, state: stateValues, read: readContinuousQuantile, constant: true,
+	{name: "quantile_cont", parameters: "x, fraction", bind: bindContinuousQuantile, state: stateValues, read: readQuantile, continuous: true, constant: true,
 		doc: "The value at `fraction` of the way from least to greatest, interpolated. A negative `fraction` counts from the greatest."},
-	{name: "quantile_disc", aliases: "quantile", parameters: "x, fraction", bind: bindDiscreteQuantile, state: stateValues, read: readDiscreteQuantile, constant: true,
+	{name: "quantile_disc", aliases: "quantile", parameters: "x, fraction", bind: bindDiscreteQuantile, state: stateValues, read: readQuantile, constant: true,
 		doc: "The least value that `fraction` of all values do not exceed."},
 
 	statistic("var_samp", "variance variance_samp", "The sample variance.", moments.sampleVariance),

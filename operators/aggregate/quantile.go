@@ -33,21 +33,16 @@ func rankOf(fraction float64, n int, continuous bool) rank {
 	return rank{index: index}
 }
 
-func readDiscreteQuantile(r *Reader, out *vector.Vector) error { return readQuantile(r, out, false) }
-
-func readContinuousQuantile(r *Reader, out *vector.Vector) error {
-	return readQuantile(r, out, interpolates(r.call.argument) || r.call.argument == types.Null)
-}
-
-func readQuantile(r *Reader, out *vector.Vector, continuous bool) error {
+func readQuantile(r *Reader, out *vector.Vector) error {
+	continuous := r.call.isContinuous()
 	switch kind := widestKind(r.call.argument); {
 	case kind != vector.KindView && kind != vector.KindInt128:
 		return readNarrowQuantile(r, out, continuous)
 	case continuous:
 		return readWideQuantile(r, out)
 	}
-	return readChosen(r, out, func(c *collector, rows, scratch []int32) (int32, error) {
-		return c.sorted(scratch, rows, byValue)[rankOf(r.call.parameter.Float, len(rows), false).index], nil
+	return readChosen(r, out, func(c *collector, i int, rows, scratch []int32) (int32, error) {
+		return c.sorted(scratch, rows, byValue)[r.rankIn(len(rows), false, i).index], nil
 	})
 }
 
@@ -55,7 +50,7 @@ func readNarrowQuantile(r *Reader, out *vector.Vector, continuous bool) error {
 	values, results := r.accumulator().(*collector).stored[0], r.newIntegers()
 	err := eachGroup(r, func(i int, rows []int32, ordered []int64) error {
 		gatherOrdered(ordered, values, rows)
-		at := rankOf(r.call.parameter.Float, len(rows), continuous)
+		at := r.rankIn(len(rows), continuous, i)
 		low := selectNth(ordered, at.index)
 		high := low
 		if at.weight > 0 {
@@ -105,7 +100,7 @@ func readWideQuantile(r *Reader, out *vector.Vector) error {
 			sorted[k] = values[row]
 		}
 		slices.SortFunc(sorted, vector.Int128.Compare)
-		at := rankOf(r.call.parameter.Float, len(rows), true)
+		at := r.rankIn(len(rows), true, i)
 		switch low, high := sorted[at.index], sorted[min(at.index+1, len(rows)-1)]; {
 		case floats != nil:
 			floats[i] = blend(toFloat(low), toFloat(high), at.weight)

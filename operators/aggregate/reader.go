@@ -15,6 +15,9 @@ type Reader struct {
 	// counts has the rows of each of groups. It is empty if they all have some and the call needs no number.
 	counts []int64
 
+	// populations, unless nil, has the rows that each of groups stands for: see ReadQuantiles.
+	populations []int32
+
 	integers vector.Vector
 	slots    []int32
 	bytes    []byte

@@ -59,10 +59,11 @@ func (s *States) Grow(n int) error {
 }
 
 // Update adds rows to their groups. inputs are the values of the program's
-// Inputs. The rows count up from position, which orders them for functions such as first.
-func (s *States) Update(groups []int32, inputs []*vector.Vector, position int64) error {
+// Inputs. positions order the rows for functions such as first.
+func (s *States) Update(groups []int32, inputs []*vector.Vector, positions []int32) error {
 	if s.program.positioned {
-		fillPositions(&s.positions, 0, position, len(groups))
+		s.positions.Reset(vector.KindInt128, len(positions))
+		kernels.Convert(s.positions.Data, vector.KindInt128, memory.Cast[byte](positions), vector.KindInt32)
 		s.inputs = append(append(s.inputs[:0], inputs...), &s.positions)
 		inputs = s.inputs
 	}

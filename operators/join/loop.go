@@ -10,25 +10,8 @@ import (
 type loopIndex struct{ store *rowstore.Store }
 
 func buildLoopIndex(t *table) (index, error) {
-	columns := make([]int, len(t.buffer.Shapes))
-	for i := range columns {
-		columns[i] = i
-	}
-	store, err := rowstore.NewStore(t.buffer, columns, 0)
-	if err != nil {
-		return nil, err
-	}
-	tasks := t.buffer.Split(t.env.Threads)
-	return loopIndex{store}, t.env.Parallel(len(tasks), func(_, task int) error {
-		var positions []int32
-		var scratch vector.Vector
-		for i := range tasks[task] {
-			chunk := &tasks[task][i]
-			positions = compute.Sequence(positions, chunk.Start, chunk.Len)
-			store.Scatter(chunk, positions, &scratch)
-		}
-		return nil
-	})
+	store, err := rowstore.NewOrderedStore(t.buffer, rowstore.EveryColumn(len(t.buffer.Shapes)), t.env.Parallel)
+	return loopIndex{store}, err
 }
 
 func (l loopIndex) payload(column int) vector.Loader { return l.store.Loader(column) }

@@ -3,7 +3,6 @@ package join
 import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels"
-	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/vector"
@@ -21,38 +20,10 @@ func (p *probe) pushLookup(hashed *hashFinder) error {
 	}
 	p.startOutput(p.in.Len, nil)
 	for i, column := range p.fromRight {
-		p.optional[i].values = p.main.index.payload(column)
+		p.optional[i].Values = p.main.index.payload(column)
 		p.out.Defer(len(p.fromLeft)+i, &p.optional[i], ids)
 	}
 	return p.next.Push(&p.out)
-}
-
-// An optionalLoader loads NULL for a negative row. Its values must have a row 0.
-type optionalLoader struct {
-	values  vector.Loader
-	clamped []int32
-	found   vector.Bitmap
-	flat    vector.Vector
-}
-
-// Load implements vector.Loader.
-func (l *optionalLoader) Load(out *vector.Vector, rows []int32) {
-	l.found = vector.Resize(l.found, vector.BitmapWords(len(rows)))
-	kernels.NonNegative(l.found, rows)
-	if l.found.Count(len(rows)) == len(rows) {
-		l.values.Load(out, rows)
-		return
-	}
-	l.clamped = vector.Resize(l.clamped, len(rows))
-	for i, row := range rows {
-		l.clamped[i] = max(row, 0)
-	}
-	if l.values.Load(out, l.clamped); out.Const {
-		l.values.Load(&l.flat, l.clamped)
-		compute.Flatten(out, &l.flat)
-	}
-	l.found.And(out.Valid)
-	copy(out.ResetValid(), l.found)
 }
 
 // emitUnmatched emits rows of the left input with NULL for the right columns.

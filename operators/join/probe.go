@@ -25,8 +25,8 @@ type probe struct {
 	onRuns    func(*runs) error
 
 	matchedLeft, matchedRight vector.Bitmap
-	optional                  []optionalLoader // for an outer join, one for each of fromRight
-	nulls                     []vector.Vector  // likewise
+	optional                  []compute.OptionalLoader // for an outer join, one for each of fromRight
+	nulls                     []vector.Vector          // likewise
 	mark                      vector.Vector
 }
 
@@ -44,7 +44,7 @@ func (j *join) newProbe(w *pipeline.Worker, into pipeline.Sink) (_ pipeline.Cons
 		p.matchedRight = *matched
 	}
 	if j.node.Kind.KeepsUnmatchedLeft() {
-		p.optional, p.nulls = make([]optionalLoader, len(j.fromRight)), make([]vector.Vector, len(j.fromRight))
+		p.optional, p.nulls = make([]compute.OptionalLoader, len(j.fromRight)), make([]vector.Vector, len(j.fromRight))
 	}
 	if j.node.Kind.YieldsLeft() {
 		p.next, err = into(w)

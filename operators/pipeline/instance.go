@@ -36,6 +36,9 @@ func NewInstance(ctx context.Context, config Config) *Instance {
 // Context returns the context that stops the instance.
 func (in *Instance) Context() context.Context { return in.ctx }
 
+// Check returns an error if the query has been stopped. It is for long work that has no Worker at hand.
+func (in *Instance) Check() error { return stopped(in.ctx) }
+
 // First returns the worker that runs the instance between pipelines.
 func (in *Instance) First() *Worker { return &in.workers[0] }
 

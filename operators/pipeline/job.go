@@ -41,6 +41,11 @@ func (in *Instance) Parallel(tasks int, run func(worker, task int) error) error 
 	})
 }
 
+// ParallelRange is like Parallel, with a task for each block of the given size in the range from 0 to n.
+func (in *Instance) ParallelRange(n, block int, run func(worker, start, end int) error) error {
+	return in.Parallel((n+block-1)/block, func(worker, task int) error { return run(worker, task*block, min((task+1)*block, n)) })
+}
+
 // share runs tasks on the calling goroutine and, if there are several, on others too.
 func (in *Instance) share(tasks int, open func(*Worker) (func(task int) error, error)) error {
 	first := in.First()

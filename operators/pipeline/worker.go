@@ -50,8 +50,10 @@ func (w *Worker) Context() context.Context {
 }
 
 // Check returns an error if the worker should stop. Whatever makes batches calls it for each.
-func (w *Worker) Check() error {
-	if ctx := w.Context(); ctx.Err() != nil {
+func (w *Worker) Check() error { return stopped(w.Context()) }
+
+func stopped(ctx context.Context) error {
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
 	return nil

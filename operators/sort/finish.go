@@ -8,7 +8,7 @@ func (s *sorter) finish(w *workspace, whole run) error {
 		w.tied = append(w.tied, whole)
 	}
 	for len(w.tied) > 0 {
-		if err := s.check(); err != nil {
+		if err := s.env.Check(); err != nil {
 			return err
 		}
 		for _, r := range w.tied {

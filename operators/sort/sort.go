@@ -24,9 +24,6 @@ func New(env pipeline.Env, node *plan.Sort, input pipeline.Stream, needed expr.C
 	s := &stream{env: env, top: node.Top}
 	s.columns, _ = input.Columns().Keep(needed)
 	s.payload, s.terms = list.AddColumns(s.columns), Terms(&list, node.Keys)
-	if len(s.terms) == 0 {
-		s.terms = []Term{{Column: list.Add(expr.Bool(true))}}
-	}
 	s.input, err = list.Over(input)
 	return s, err
 }

@@ -3,7 +3,6 @@ package sort
 import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/rowstore"
-	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
@@ -17,8 +16,11 @@ type Term struct {
 	Descending, NullsFirst bool
 }
 
-// Terms adds what sort keys compare to a list, and returns the terms that order by it.
+// Terms adds what sort keys compare to a list, and returns the terms that order by it: at least one.
 func Terms(list *project.List, keys []plan.SortKey) []Term {
+	if len(keys) == 0 {
+		keys = []plan.SortKey{{Expr: expr.Bool(true)}}
+	}
 	terms := make([]Term, len(keys))
 	for i, key := range keys {
 		terms[i] = Term{Column: list.Add(expr.Key(key.Expr)), Descending: key.Descending, NullsFirst: key.NullsFirst}
@@ -50,21 +52,9 @@ func NewTable(env pipeline.Env, buffer *rowstore.Buffer, request Request, column
 	if err != nil {
 		return nil, err
 	}
-	store, err := rowstore.NewStore(buffer, columns, 0)
-	if err != nil {
-		return nil, err
-	}
 	defer buffer.DropChunks()
-	team := newTeam(env, request.Alone)
-	pieces := buffer.Split(buffer.Len/blockRows + 1)
-	return &Table{Order: order, Store: store}, team.parallel(len(pieces), func(w *workspace, piece int) error {
-		for i := range pieces[piece] {
-			chunk := &pieces[piece][i]
-			w.positions = compute.Sequence(w.positions, chunk.Start, chunk.Len)
-			store.Scatter(chunk, w.positions, &w.vector)
-		}
-		return nil
-	})
+	store, err := rowstore.NewOrderedStore(buffer, columns, newTeam(env, request.Alone).run)
+	return &Table{Order: order, Store: store}, err
 }
 
 func (t *Table) free(account *memory.Account) {

@@ -1,8 +1,6 @@
 package sort
 
 import (
-	"context"
-
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -17,7 +15,6 @@ type team struct {
 // A workspace is one worker's scratch.
 type workspace struct {
 	loaded, vector vector.Vector
-	positions      []int32
 	codes          []uint64
 	counts         *histogram
 	spare          []uint64
@@ -34,24 +31,20 @@ func newTeam(env pipeline.Env, alone bool) team {
 func (t team) threads() int { return len(t.workers) }
 
 func (t team) parallel(tasks int, run func(w *workspace, task int) error) error {
-	if !t.alone && tasks > 1 {
-		return t.env.Parallel(tasks, func(worker, task int) error { return run(&t.workers[worker], task) })
-	}
-	for task := range tasks {
-		if err := run(&t.workers[0], task); err != nil {
-			return err
-		}
-		if err := t.check(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return t.run(tasks, func(worker, task int) error { return run(&t.workers[worker], task) })
 }
 
-// check returns an error if the query has been stopped.
-func (t team) check() error {
-	if ctx := t.env.Context(); ctx.Err() != nil {
-		return context.Cause(ctx)
+func (t team) run(tasks int, run func(worker, task int) error) error {
+	if !t.alone && tasks > 1 {
+		return t.env.Parallel(tasks, run)
+	}
+	for task := range tasks {
+		if err := run(0, task); err != nil {
+			return err
+		}
+		if err := t.env.Check(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -103,11 +103,11 @@ func (c *candidates) prune() error {
 	if err := old.Seal(); err != nil {
 		return err
 	}
-	vectors, every := make([]vector.Vector, len(c.columns)), make([]int, len(c.columns))
-	for i := range every {
-		every[i], c.columns[i] = i, &vectors[i]
+	vectors := make([]vector.Vector, len(c.columns))
+	for i := range vectors {
+		c.columns[i] = &vectors[i]
 	}
-	table, err := NewTable(c.env, old, Request{Keys: Keys(old, c.terms), Top: c.top, Alone: true}, every)
+	table, err := NewTable(c.env, old, Request{Keys: Keys(old, c.terms), Top: c.top, Alone: true}, rowstore.EveryColumn(len(vectors)))
 	if err != nil {
 		return err
 	}
