@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	_ "github.com/oribi-db/oribi/internal/seeded"
 	"github.com/oribi-db/oribi/operators"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/join"
