@@ -123,6 +123,11 @@ func (b *Buffer) Free() {
 	}
 }
 
+// FirstColumns returns a view of some columns of a sealed buffer.
+func (b *Buffer) FirstColumns(width int) *Buffer {
+	return &Buffer{Len: b.Len, Chunks: b.Chunks, Shapes: b.Shapes[:width], account: b.account}
+}
+
 // Split divides the chunks into at most count runs of about equal length.
 func (b *Buffer) Split(count int) [][]Chunk {
 	runs := make([][]Chunk, min(count, len(b.Chunks)))

@@ -50,9 +50,9 @@ func NewStore(buffer *Buffer, columns []int, prefix int) (*Store, error) {
 	return s, err
 }
 
-// NewOrderedStore returns a store of the given columns of a sealed buffer, with the rows in the buffer's order.
-// It fills the store with tasks that it gives to parallel.
-func NewOrderedStore(buffer *Buffer, columns []int, parallel func(tasks int, run func(worker, task int) error) error) (*Store, error) {
+// NewOrderedStore returns a store of the given columns of a sealed buffer, with each row at its position,
+// or if positions is nil in the buffer's order. It fills the store with tasks that it gives to parallel.
+func NewOrderedStore(buffer *Buffer, columns []int, positions []int32, parallel func(tasks int, run func(worker, task int) error) error) (*Store, error) {
 	const taskRows = 1 << 16
 	s, err := NewStore(buffer, columns, 0)
 	if err != nil {
@@ -60,12 +60,16 @@ func NewOrderedStore(buffer *Buffer, columns []int, parallel func(tasks int, run
 	}
 	tasks := buffer.Split(buffer.Len/taskRows + 1)
 	return s, parallel(len(tasks), func(_, task int) error {
-		var positions []int32
+		var own []int32
 		var scratch vector.Vector
 		for i := range tasks[task] {
 			chunk := &tasks[task][i]
-			positions = compute.Sequence(positions, chunk.Start, chunk.Len)
-			s.Scatter(chunk, positions, &scratch)
+			if positions == nil {
+				own = compute.Sequence(own, chunk.Start, chunk.Len)
+			} else {
+				own = positions[chunk.Start:][:chunk.Len]
+			}
+			s.Scatter(chunk, own, &scratch)
 		}
 		return nil
 	})

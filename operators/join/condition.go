@@ -11,6 +11,7 @@ import (
 type condition struct {
 	keys     []plan.JoinKey
 	residual []*expr.Expr
+	asOf     *expr.Expr
 	// If set, only the rows of that side for which it is true take part.
 	onlyLeft, onlyRight *expr.Expr
 	// countsMatches is false if all that matters is whether a probe row has one.
@@ -21,7 +22,7 @@ type condition struct {
 // Membership, the conditions under which that is NULL. So three-valued logic is a
 // few more semi joins, which hash on the correlation keys like any other.
 func conditionsOf(node *plan.Join, left, right expr.Layout) (main condition, unknowns []condition) {
-	base := condition{keys: slices.Clip(node.Keys), residual: slices.Clip(node.Residual)}
+	base := condition{keys: slices.Clip(node.Keys), residual: slices.Clip(node.Residual), asOf: node.AsOf}
 	if node.Membership == nil {
 		return base, nil
 	}

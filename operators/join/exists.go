@@ -29,7 +29,11 @@ func (m *matcher) search(batch *vector.Batch, keys []*vector.Vector) (vector.Bit
 		return hashed.Contains(keys...), nil
 	}
 	m.batch, m.emit = batch, m.noteFound
-	return cleared(&m.found, batch.Len), m.finder.find(batch.Len, keys, m.visitUntilOne)
+	cleared(&m.found, batch.Len)
+	if sorted, ok := m.finder.(*sortedFinder); ok {
+		sorted.settled = m.found
+	}
+	return m.found, m.finder.find(batch.Len, keys, m.visitUntilOne)
 }
 
 // expandUntilFound tries candidates in rounds that double in length, and drops a

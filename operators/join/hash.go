@@ -9,7 +9,7 @@ import (
 // A hashIndex finds the rows whose keys equal the probe row's.
 type hashIndex struct{ *hashtable.JoinTable }
 
-func buildHashIndex(t *table) (index, error) {
+func buildHashIndex(t *table) (*hashIndex, error) {
 	options := hashtable.JoinOptions{
 		Resources: hashtable.Resources{Account: t.env.Memory, Workers: t.env.Threads, Parallel: t.env.Parallel},
 		Keys:      len(t.keys),
@@ -18,8 +18,12 @@ func buildHashIndex(t *table) (index, error) {
 	for _, key := range t.keys {
 		options.NullEqual = append(options.NullEqual, key.NullSafe)
 	}
-	built, err := hashtable.BuildJoinTable(t.buffer, options)
-	return hashIndex{built}, err
+	rows := t.buffer
+	if t.asOf != nil {
+		rows = rows.FirstColumns(len(t.keys)) // the sorted index holds the payload
+	}
+	built, err := hashtable.BuildJoinTable(rows, options)
+	return &hashIndex{built}, err
 }
 
 func (h hashIndex) payload(column int) vector.Loader { return h.Payload(column) }

@@ -5,9 +5,9 @@
 //	left ──▶ matcher: runs of candidates ─▶ pairs ─▶ residual ─▶ the kind's output
 //
 // An index answers one question: for each probe row, which runs of consecutive
-// build rows may match? A hash index gives the rows of the key, and a nested loop
-// gives all. Everything after that is shared: residual conditions, and what each
-// kind of join makes of the matches.
+// build rows may match? A hash index gives the rows of the key, a sorted index those
+// that satisfy inequalities, and a nested loop gives all. Everything after that is
+// shared: residual conditions, and what each kind of join makes of the matches.
 //
 // No values are copied on the way out. Output columns are promises, of probe rows
 // and of build rows, which a later operator loads if it still needs them.

@@ -10,7 +10,7 @@ import (
 type loopIndex struct{ store *rowstore.Store }
 
 func buildLoopIndex(t *table) (index, error) {
-	store, err := rowstore.NewOrderedStore(t.buffer, rowstore.EveryColumn(len(t.buffer.Shapes)), t.env.Parallel)
+	store, err := rowstore.NewOrderedStore(t.buffer, rowstore.EveryColumn(len(t.buffer.Shapes)), nil, t.env.Parallel)
 	return loopIndex{store}, err
 }
 

@@ -42,11 +42,15 @@ type matcher struct {
 	spread   vector.Bitmap
 	round    runs
 	rest     []int32
+	nearest  nearestMatcher
 }
 
 func (t *table) newMatcher(w *pipeline.Worker) *matcher {
 	m := &matcher{table: t, worker: w, side: newSide(t.leftFilter, t.leftKeys), finder: t.index.newFinder()}
 	m.visitAll, m.visitUntilOne = m.expand, m.expandUntilFound
+	if t.asOf != nil {
+		m.visitAll = m.expandNearest
+	}
 	m.noteFound = func(p pairs) error {
 		kernels.SetBits(m.found, p.left)
 		return nil

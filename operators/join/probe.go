@@ -25,6 +25,7 @@ type probe struct {
 	onRuns    func(*runs) error
 
 	matchedLeft, matchedRight vector.Bitmap
+	fullWords                 []int32                  // for each word of matchedRight, how many from there on are known to be full
 	optional                  []compute.OptionalLoader // for an outer join, one for each of fromRight
 	nulls                     []vector.Vector          // likewise
 	mark                      vector.Vector
@@ -33,6 +34,9 @@ type probe struct {
 func (j *join) newProbe(w *pipeline.Worker, into pipeline.Sink) (_ pipeline.Consumer, err error) {
 	p := &probe{join: j, matcher: j.main.newMatcher(w)}
 	p.onMatches, p.onRuns = p.takeMatches, p.markRuns
+	if _, sorted := j.main.index.(*sortedIndex); sorted {
+		p.onRuns = p.markRanges
+	}
 	for _, unknown := range j.unknowns {
 		p.unknowns = append(p.unknowns, unknown.newMatcher(w))
 	}
@@ -68,7 +72,7 @@ func (p *probe) Push(batch *vector.Batch) error {
 	switch kind := p.node.Kind; {
 	case !kind.YieldsRight():
 		return p.pushExistence()
-	case !kind.YieldsLeft() && keysDecide:
+	case !kind.YieldsLeft() && p.main.pairFilter == nil:
 		return p.matcher.candidates(batch, p.onRuns)
 	case kind == plan.Inner && keysDecide && hashed.table.Unique() && len(p.fromRight) == 0:
 		return p.pushExistence()

@@ -33,9 +33,12 @@ type runs struct {
 // A table is a join's right input, made searchable for one condition.
 type table struct {
 	condition
-	env   pipeline.Env
-	rows  int
-	index index
+	env    pipeline.Env
+	rows   int
+	index  index
+	search *search // nil if the condition has no inequality between the sides
+	// What the residual may read.
+	left, payload expr.Layout
 
 	// The buffer's columns are the keys and then the payload.
 	buffer  *rowstore.Buffer
@@ -60,31 +63,50 @@ func (j *join) newTable(c condition, stored expr.Layout) (t *table, err error) {
 			payload = append(payload, column)
 		}
 	}
-	var leftKeys, rightColumns []*expr.Expr
+	var rightColumns []*expr.Expr
 	for _, key := range c.keys {
-		leftKeys, rightColumns = append(leftKeys, key.Left), append(rightColumns, key.Right)
+		rightColumns = append(rightColumns, key.Right)
 	}
 	for _, column := range payload {
 		rightColumns = append(rightColumns, column.Ref())
 	}
-	t.buffer = rowstore.NewBuffer(j.env.Memory, len(rightColumns))
-	if t.leftKeys, err = expr.Compile(leftKeys, left); err != nil {
-		return nil, err
+	if t.search = planSearch(c, left, right); t.search != nil {
+		rightColumns = t.search.addColumns(rightColumns, len(c.keys))
 	}
+	t.left, t.payload = left, payload
+	t.buffer = rowstore.NewBuffer(j.env.Memory, len(rightColumns))
 	if t.rightColumns, err = expr.Compile(rightColumns, right); err != nil {
 		return nil, err
 	}
 	if t.leftFilter, err = compileOptional(c.onlyLeft, left); err != nil {
 		return nil, err
 	}
-	if t.rightFilter, err = compileOptional(c.onlyRight, right); err != nil || len(c.residual) == 0 {
-		return t, err
+	if t.rightFilter, err = compileOptional(c.onlyRight, right); err != nil {
+		return nil, err
 	}
+	return t, t.compileProbing(nil, c.residual)
+}
+
+// compileProbing prepares what a probe evaluates: the keys, its side of the inequalities that the index answers, and the residual.
+func (t *table) compileProbing(answered []inequality, residual []*expr.Expr) (err error) {
+	var values []*expr.Expr
+	for _, key := range t.keys {
+		values = append(values, key.Left)
+	}
+	for _, q := range answered {
+		values = append(values, q.probe)
+	}
+	t.pairFilter = nil
+	if t.leftKeys, err = expr.Compile(values, t.left); err != nil || len(residual) == 0 {
+		return err
+	}
+	var tested expr.ColumnSet
+	tested.AddReadBy(residual...)
 	var testedLeft, testedRight expr.Layout
-	testedLeft, t.pairLeft = left.Keep(tested)
-	testedRight, t.pairRight = payload.Keep(tested)
-	t.pairFilter, err = expr.CompilePredicate(c.residual, slices.Concat(testedLeft, testedRight))
-	return t, err
+	testedLeft, t.pairLeft = t.left.Keep(tested)
+	testedRight, t.pairRight = t.payload.Keep(tested)
+	t.pairFilter, err = expr.CompilePredicate(residual, slices.Concat(testedLeft, testedRight))
+	return err
 }
 
 func compileOptional(predicate *expr.Expr, layout expr.Layout) (*expr.Predicate, error) {
@@ -123,9 +145,20 @@ func (t *table) finish() (err error) {
 	if err := t.buffer.Seal(); err != nil {
 		return err
 	}
+	var hashed *hashIndex
 	if t.rows = t.buffer.Len; len(t.keys) > 0 {
-		t.index, err = buildHashIndex(t)
-	} else {
+		if hashed, err = buildHashIndex(t); err != nil {
+			return err
+		}
+	}
+	switch {
+	case t.search != nil && worthSearching(t, hashed):
+		if t.index, err = buildSortedIndex(t, hashed); err == nil {
+			err = t.compileProbing(t.search.all(), t.search.rest(t.residual))
+		}
+	case hashed != nil:
+		t.index = *hashed
+	default:
 		t.index, err = buildLoopIndex(t)
 	}
 	return err

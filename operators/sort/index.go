@@ -20,8 +20,9 @@ type Index struct {
 	words []uint64
 	other vector.Vector
 
-	// directory[b] is the first position whose word, less words[0] and shifted right, is at least b.
+	// directory[b] is the first position whose word, less least and shifted right, is at least b.
 	directory []int32
+	least     uint64
 	shift     int
 }
 
@@ -60,19 +61,20 @@ func (x *Index) encode(words []uint64, v, scratch *vector.Vector) {
 	}
 }
 
-// AddDirectory speeds up scattered searches of an index that is in order as a whole.
-func (x *Index) AddDirectory(account *memory.Account) (err error) {
-	if x.words == nil {
+// AddDirectory speeds up scattered searches of an index that is in order from start to its end.
+func (x *Index) AddDirectory(account *memory.Account, start int) (err error) {
+	if start >= len(x.words) {
 		return nil
 	}
-	span := x.words[len(x.words)-1] - x.words[0]
+	x.least = x.words[start]
+	span := x.words[len(x.words)-1] - x.least
 	x.shift = max(0, bits.Len64(span)-bits.Len(uint(len(x.words))))
 	if x.directory, err = memory.Alloc[int32](account, int(span>>x.shift)+2); err != nil {
 		return err
 	}
-	position := 0
+	position := start
 	for bucket := range x.directory {
-		for position < len(x.words) && (x.words[position]-x.words[0])>>x.shift < uint64(bucket) {
+		for position < len(x.words) && (x.words[position]-x.least)>>x.shift < uint64(bucket) {
 			position++
 		}
 		x.directory[bucket] = int32(position)
@@ -154,7 +156,7 @@ func (x *Index) narrow(positions, ends, lengths []int32, targets []uint64) {
 		}
 		return
 	}
-	least, last, shift := x.words[0], uint64(len(x.directory)-2), x.shift&63
+	least, last, shift := x.least, uint64(len(x.directory)-2), x.shift&63
 	for i, target := range targets {
 		bucket := min((max(target, least)-least)>>shift, last)
 		start := min(max(positions[i], x.directory[bucket]), ends[i])

@@ -50,6 +50,16 @@ func (o Order) Free(account *memory.Account) {
 	memory.Free(account, o.Breaks)
 }
 
+// Invert sets the position of each row.
+func (o Order) Invert(env pipeline.Env, positions []int32) error {
+	return env.ParallelRange(len(o.Rows), blockRows, func(_, start, end int) error {
+		for i, row := range o.Rows[start:end] {
+			positions[row] = int32(start + i)
+		}
+		return nil
+	})
+}
+
 // OrderRows sorts rows by their keys.
 func OrderRows(env pipeline.Env, request Request) (Order, error) {
 	s := &sorter{team: newTeam(env, request.Alone), request: request, temporary: memory.Arena{Account: env.Memory}}

@@ -53,7 +53,7 @@ func NewTable(env pipeline.Env, buffer *rowstore.Buffer, request Request, column
 		return nil, err
 	}
 	defer buffer.DropChunks()
-	store, err := rowstore.NewOrderedStore(buffer, columns, newTeam(env, request.Alone).run)
+	store, err := rowstore.NewOrderedStore(buffer, columns, nil, newTeam(env, request.Alone).run)
 	return &Table{Order: order, Store: store}, err
 }
 

@@ -89,6 +89,6 @@ func (a *aggregation) preparePartitions() error {
 	if err != nil {
 		return err
 	}
-	a.byPartition, err = rowstore.NewOrderedStore(results, []int{0}, env.Parallel)
+	a.byPartition, err = rowstore.NewOrderedStore(results, []int{0}, nil, env.Parallel)
 	return err
 }

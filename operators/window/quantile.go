@@ -28,13 +28,7 @@ func (a *aggregation) prepareQuantile() error {
 		return err
 	}
 	defer memory.Free(env.Memory, ranks)
-	err = env.ParallelRange(len(ranks), taskRows, func(_, start, end int) error {
-		for rank := start; rank < end; rank++ {
-			ranks[order.Rows[rank]] = int32(rank)
-		}
-		return nil
-	})
-	if err != nil {
+	if err := order.Invert(env, ranks); err != nil {
 		return err
 	}
 	matrix, err := newWavelet(env, ranks, len(ranks))
