@@ -1,0 +1,73 @@
+// Command bench times Oribi beside DuckDB and checks that their answers agree.
+//
+//	go run . joins
+//	go run . tpch --scale 1 --tables parquet
+//	go run . tpcds --queries 4,64 --explain
+//	go run . fuzz --queries 10000
+//	go run . cases ../testdata/*.slt
+//
+// It prints a Markdown table, and exits with status 1 if a query fails or an
+// answer differs.
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"runtime"
+	"strconv"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/oribi-db/oribi/bench/fuzz"
+	"github.com/oribi-db/oribi/bench/suite"
+)
+
+type commands struct {
+	Joins joinsCommand `cmd:"" help:"Run the join suite."`
+	TPCH  tpchCommand  `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
+	TPCDS tpcdsCommand `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
+	Fuzz  fuzzCommand  `cmd:"" help:"Compare the engines on random queries."`
+	Cases casesCommand `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
+}
+
+type (
+	joinsCommand struct{ benchmark }
+	tpchCommand  struct{ benchmark }
+	tpcdsCommand struct{ benchmark }
+	fuzzCommand  struct{ fuzz.Options }
+)
+
+func (c *joinsCommand) Run(ctx context.Context) error {
+	return c.run(ctx, suite.Joins(c.Data, c.Scale)...)
+}
+
+func (c *tpchCommand) Run(ctx context.Context) error {
+	group, err := suite.TPCH(ctx, c.Data, c.Scale)
+	if err != nil {
+		return err
+	}
+	return c.run(ctx, group)
+}
+
+func (c *tpcdsCommand) Run(ctx context.Context) error {
+	group, err := suite.TPCDS(ctx, c.Data, c.Scale)
+	if err != nil {
+		return err
+	}
+	return c.run(ctx, group)
+}
+
+func (c *fuzzCommand) Run(ctx context.Context) error {
+	return fuzz.Run(ctx, c.Options, os.Stdout)
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	command := kong.Parse(&commands{},
+		kong.Description("Times Oribi beside DuckDB and checks that their answers agree."),
+		kong.Vars{"cores": strconv.Itoa(runtime.GOMAXPROCS(0))},
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	command.FatalIfErrorf(command.Run())
+}

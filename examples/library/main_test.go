@@ -1,0 +1,8 @@
+package main
+
+func Example() {
+	main()
+	// Output:
+	// attic: 29.0
+	// cellar: 11.5
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/internal/stats"
+	"github.com/oribi-db/oribi/planner/logical"
+)
+
+// maxFileStats bounds how many files' samples are kept.
+const maxFileStats = 64
+
+// files is the part of the file system that SQL may read.
+type files struct {
+	system fs.FS    // nil if SQL may read nothing
+	root   *os.Root // nil if SQL may read nothing or everything
+	names  []string // the root's absolute paths, with and without links
+
+	mu    sync.Mutex
+	stats map[string]*stats.Handle
+}
+
+func openFiles(options Options) (*files, error) {
+	switch {
+	case options.AllFiles && options.Files != "":
+		return nil, errors.New("the options Files and AllFiles exclude each other")
+	case options.AllFiles:
+		return &files{system: hostFiles{}}, nil
+	case options.Files == "":
+		return &files{}, nil
+	}
+	absolute, err := filepath.Abs(options.Files)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(absolute)
+	if err != nil {
+		return nil, fmt.Errorf("the directory for files: %w", err)
+	}
+	f := &files{system: root.FS(), root: root, names: []string{absolute}}
+	if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
+		f.names = append(f.names, resolved)
+	}
+	return f, nil
+}
+
+func (f *files) close() error {
+	if f.root == nil {
+		return nil
+	}
+	return f.root.Close()
+}
+
+// hostFiles is the whole file system, under the host's own paths.
+type hostFiles struct{}
+
+func (hostFiles) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// resolve turns a path in SQL into a name in f.system. It is os.Root that keeps links
+// from leading out; this check only gives the plain cases a plain message.
+func (f *files) resolve(path string) (string, error) {
+	if f.system == nil {
+		return "", fmt.Errorf("cannot read %q: SQL reaches no file unless the database is opened with a directory for files", path)
+	}
+	if f.root == nil {
+		return filepath.ToSlash(path), nil
+	}
+	name := filepath.Clean(path)
+	for _, root := range f.names {
+		if relative, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(relative) {
+			name = relative
+		}
+	}
+	if !filepath.IsLocal(name) {
+		return "", fmt.Errorf("cannot read %q: it is outside the directory for files", path)
+	}
+	return filepath.ToSlash(name), nil
+}
+
+var unsupportedExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".arrow", ".feather", ".xlsx", ".gz", ".zst"}
+
+func (f *files) openByExtension(path string) (logical.Table, error) {
+	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains(unsupportedExtensions, extension) {
+		return logical.Table{}, fmt.Errorf("cannot read %q: %s files are not supported, only Parquet", path, extension)
+	}
+	return f.openParquet([]string{path})
+}
+
+func (f *files) openParquet(paths []string) (table logical.Table, err error) {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		if names[i], err = f.resolve(path); err != nil {
+			return logical.Table{}, err
+		}
+	}
+	data, err := source.Table(nil), errors.New("Parquet files are not supported")
+	if err != nil {
+		return logical.Table{}, err
+	}
+	return logical.Table{Name: strings.Join(paths, ", "), Data: data, Stats: f.statsOf(names, data)}, nil
+}
+
+// statsOf spares each query the sampling of its files. Statistics only pick plans, so
+// those of a file that was replaced by one of the same shape do no harm.
+func (f *files) statsOf(names []string, data source.Table) *stats.Handle {
+	key := fmt.Sprint(names, data.Rows(), data.Fields())
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.stats[key] == nil {
+		if f.stats == nil || len(f.stats) == maxFileStats {
+			f.stats = map[string]*stats.Handle{}
+		}
+		f.stats[key] = &stats.Handle{}
+	}
+	return f.stats[key]
+}

@@ -1,0 +1,121 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner"
+	"github.com/oribi-db/oribi/planner/joinorder"
+	"github.com/oribi-db/oribi/vector"
+)
+
+const (
+	maxThreads   = 1024
+	maxNodes     = 128
+	maxBatchSize = 8192
+)
+
+// settings are what SET changes. None can raise a limit that the host set: threads
+// counts workers, which still share the database's pool.
+type settings struct {
+	planner.Options
+	threads   int
+	batchSize int
+	zone      string
+}
+
+func defaultSettings(threads int, memoryLimit int64) settings {
+	return settings{
+		Options: planner.Options{JoinOrder: joinorder.Cost, RuntimeFilters: true, Nodes: 1, MemoryLimit: memoryLimit},
+		threads: threads, batchSize: vector.DefaultBatchSize, zone: "UTC",
+	}
+}
+
+// A setting reads and writes one field of a settings as text.
+type setting struct {
+	name string
+	get  func() string
+	set  func(text string) error
+}
+
+func (s *settings) list(db *Database) []setting {
+	return []setting{
+		countSetting("batch_size", &s.batchSize, maxBatchSize),
+		choiceSetting("join_order", &s.JoinOrder, []string{"cost", "greedy", "written"}, joinorder.Cost, joinorder.Greedy, joinorder.Written),
+		choiceSetting("join_strategy", &s.Strategy, []string{"cost", "broadcast", "partitioned"}, plan.Local, plan.Broadcast, plan.Partitioned),
+		memorySetting(&s.MemoryLimit, db.budget.Limit()),
+		countSetting("num_nodes", &s.Nodes, maxNodes),
+		choiceSetting("runtime_filters", &s.RuntimeFilters, []string{"on", "off", "true", "false"}, true, false, true, false),
+		countSetting("threads", &s.threads, maxThreads),
+		zoneSetting(&s.zone),
+	}
+}
+
+func (s *settings) apply(db *Database, set *sql.Set) error {
+	var names []string
+	for i, setting := range s.list(db) {
+		if names = append(names, setting.name); !strings.EqualFold(setting.name, set.Name.Name) {
+			continue
+		}
+		value := set.Value
+		if set.Reset {
+			value = db.defaults.list(db)[i].get()
+		}
+		if err := setting.set(value); err != nil {
+			return sql.Errorf(set.Name.Pos, "%v", err)
+		}
+		return nil
+	}
+	return sql.Unknown("setting", set.Name, names)
+}
+
+func countSetting(name string, field *int, most int) setting {
+	return setting{name, func() string { return strconv.Itoa(*field) }, func(text string) error {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < 1 || count > most {
+			return fmt.Errorf("%s must be a whole number from 1 to %d, not %q", name, most, text)
+		}
+		*field = count
+		return nil
+	}}
+}
+
+func choiceSetting[T comparable](name string, field *T, words []string, values ...T) setting {
+	return setting{name, func() string { return words[slices.Index(values, *field)] }, func(text string) error {
+		i, last := slices.Index(words, strings.ToLower(text)), len(words)-1
+		if i < 0 {
+			return fmt.Errorf("%s must be %s or %s, not %q", name, strings.Join(words[:last], ", "), words[last], text)
+		}
+		*field = values[i]
+		return nil
+	}}
+}
+
+func memorySetting(field *int64, most int64) setting {
+	return setting{"memory_limit", func() string { return strconv.FormatInt(*field, 10) }, func(text string) error {
+		size, err := ParseBytes(text)
+		if err != nil {
+			return fmt.Errorf("memory_limit: %w", err)
+		}
+		if size > most {
+			return fmt.Errorf("memory_limit %s is above the database's limit of %d bytes", text, most)
+		}
+		*field = size
+		return nil
+	}}
+}
+
+func zoneSetting(field *string) setting {
+	return setting{"timezone", func() string { return *field }, func(text string) error {
+		_, err := time.LoadLocation(text)
+		if err == nil {
+			*field = text
+		}
+		return err
+	}}
+}
