@@ -82,16 +82,6 @@ func callLabel(call *plan.Call) string {
 	return call.Func + "(" + arguments + ")"
 }
 
-func sameCall(a, b *plan.Call) bool {
-	return a.Func == b.Func && a.Distinct == b.Distinct && slices.EqualFunc(a.Args, b.Args, expr.Equal) &&
-		expr.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.OrderBy, b.OrderBy, sameSortKey) &&
-		!slices.ContainsFunc(a.Args, expr.Volatile)
-}
-
-func sameSortKey(a, b plan.SortKey) bool {
-	return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
-}
-
 func (s *scope) bindAggregate(syntax *sql.Call) *expr.Expr {
 	// Until its arguments show whose aggregate this is, every block takes them to be inside one.
 	var clauses []clause
@@ -107,7 +97,7 @@ func (s *scope) bindAggregate(syntax *sql.Call) *expr.Expr {
 		fail(syntax, "an aggregate function is not allowed in %s", owner.clause.name)
 	}
 	for i := range owner.grouping.calls {
-		if earlier := &owner.grouping.calls[i]; sameCall(earlier, &call) {
+		if earlier := &owner.grouping.calls[i]; logical.SameCall(earlier, &call) {
 			return earlier.Column.Ref()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/operators/window"
+	"github.com/oribi-db/oribi/planner/logical"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -98,7 +99,7 @@ func (s *scope) bindWindowCall(syntax *sql.Call) *expr.Expr {
 func (s *scope) shareWindow(node *plan.Window) *plan.Window {
 	for _, earlier := range s.windows {
 		if slices.EqualFunc(earlier.PartitionBy, node.PartitionBy, expr.Equal) &&
-			slices.EqualFunc(earlier.OrderBy, node.OrderBy, sameSortKey) {
+			slices.EqualFunc(earlier.OrderBy, node.OrderBy, logical.SameSortKey) {
 			return earlier
 		}
 	}
@@ -108,7 +109,7 @@ func (s *scope) shareWindow(node *plan.Window) *plan.Window {
 
 func sameWindowCall(a, b *plan.WindowCall) bool {
 	sameBound := func(x, y plan.FrameBound) bool { return x.Kind == y.Kind && expr.Equal(x.Value, y.Value) }
-	return sameCall(&a.Call, &b.Call) && a.IgnoreNulls == b.IgnoreNulls && a.Frame.Unit == b.Frame.Unit &&
+	return logical.SameCall(&a.Call, &b.Call) && a.IgnoreNulls == b.IgnoreNulls && a.Frame.Unit == b.Frame.Unit &&
 		sameBound(a.Frame.Start, b.Frame.Start) && sameBound(a.Frame.End, b.Frame.End)
 }
 

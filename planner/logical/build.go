@@ -100,3 +100,15 @@ func Extended(input plan.Node, bindings ...plan.Binding) *plan.Project {
 	}
 	return project
 }
+
+// SameCall reports whether two calls always give the same value.
+func SameCall(a, b *plan.Call) bool {
+	return a.Func == b.Func && a.Distinct == b.Distinct && slices.EqualFunc(a.Args, b.Args, expr.Equal) &&
+		expr.Equal(a.Filter, b.Filter) && slices.EqualFunc(a.OrderBy, b.OrderBy, SameSortKey) &&
+		!slices.ContainsFunc(a.Args, expr.Volatile)
+}
+
+// SameSortKey reports whether two keys sort alike.
+func SameSortKey(a, b plan.SortKey) bool {
+	return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
+}

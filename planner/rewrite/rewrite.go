@@ -1,6 +1,6 @@
 // Package rewrite improves a bound plan by rules that need no statistics.
 //
-//	simplify > inline shared > decorrelate > push filters > limits > join keys > prune columns
+//	simplify > inline shared > decorrelate > push filters > merge aggregates > limits > join keys > prune columns
 //
 // Pushing filters is also where joins change their kind, as that depends on the
 // predicates that reach them. Until the keys are extracted, a join's whole
@@ -36,6 +36,7 @@ func Apply(q *logical.Query) {
 	}
 	pushFilters(q)
 	inlineShared(q)
+	mergeAggregates(q)
 	transform(q, pushLimit)
 	walk(q, extractKeys)
 	PruneColumns(q)
