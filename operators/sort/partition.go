@@ -79,7 +79,7 @@ func (s *sorter) split(r run) ([]run, error) {
 	}
 	var differing uint64
 	for i, block := range blocks {
-		differing |= (differences[i] | block[0] ^ blocks[0][0]) &^ s.rowMask
+		differing |= (differences[i] | (block[0] ^ blocks[0][0])) &^ s.rowMask
 	}
 	if differing == 0 {
 		r, err = s.skipShared(s.advance(r, blocks[0][0]), blocks)
