@@ -62,6 +62,18 @@ func (e *Estimator) Of(node plan.Node) *Relation {
 	return r
 }
 
+// Product returns the estimate of all combinations of the rows of some inputs.
+func Product(inputs ...*Relation) *Relation {
+	if len(inputs) == 1 {
+		return inputs[0]
+	}
+	product := &Relation{Rows: 1, inputs: inputs}
+	for _, input := range inputs {
+		product.Rows, product.Columns = min(product.Rows*input.Rows, MaxRows), product.Columns.Union(input.Columns)
+	}
+	return product
+}
+
 // SetRows records an estimate of a node that has been worked out already.
 func (e *Estimator) SetRows(node plan.Node, rows float64) { e.newRelation(node).Rows = rows }
 

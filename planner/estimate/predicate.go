@@ -16,14 +16,21 @@ const (
 
 // Selectivity estimates the share of rows for which all predicates are true. The rows combine those of the inputs.
 func Selectivity(predicates []*expr.Expr, inputs ...*Relation) float64 {
-	return conjunction(predicates, func(id expr.ColumnID) Values {
+	return conjunction(predicates, lookupIn(inputs))
+}
+
+// ValuesOf describes an expression of the columns of several inputs.
+func ValuesOf(e *expr.Expr, inputs ...*Relation) Values { return valuesOf(e, lookupIn(inputs)) }
+
+func lookupIn(inputs []*Relation) lookup {
+	return func(id expr.ColumnID) Values {
 		for _, input := range inputs {
 			if input.Columns.Has(id) {
 				return input.column(id)
 			}
 		}
 		return markValues
-	})
+	}
 }
 
 // markValues describes the column that a mark join adds.

@@ -169,8 +169,10 @@ func (r *Relation) deriveColumn(id expr.ColumnID) Values {
 	case *plan.Join:
 		return joinColumn(node, r, id)
 	}
-	if len(r.inputs) > 0 && r.inputs[0].Columns.Has(id) {
-		return r.inputs[0].column(id).thinned(r.inputs[0].Rows, r.Rows)
+	for _, input := range r.inputs {
+		if input.Columns.Has(id) {
+			return input.column(id).thinned(input.Rows, r.Rows)
+		}
 	}
 	return unknownValues(r.Rows)
 }

@@ -1,6 +1,8 @@
 package logical
 
 import (
+	"slices"
+
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 )
@@ -109,17 +111,36 @@ func OuterColumns(root plan.Node) expr.ColumnSet {
 // so that its right input may depend on that row.
 func FollowsLeft(kind plan.JoinKind) bool { return kind.YieldsLeft() && !kind.KeepsUnmatchedRight() }
 
-// FaceLeft turns a right outer, semi or anti join that has no Keys yet into the left one that means the same.
+// FaceLeft turns a right outer, semi or anti join into the left one that means the same.
 func FaceLeft(join *plan.Join) {
-	switch join.Kind {
-	case plan.RightOuter:
-		join.Kind = plan.LeftOuter
-	case plan.RightSemi:
-		join.Kind = plan.LeftSemi
-	case plan.RightAnti:
-		join.Kind = plan.LeftAnti
-	default:
-		return
+	if join.Kind != plan.FullOuter && !FollowsLeft(join.Kind) {
+		Mirror(join)
 	}
-	join.Left, join.Right = join.Right, join.Left
+}
+
+// Mirror swaps the inputs of a join, and keeps its meaning. CanMirror must allow it.
+func Mirror(join *plan.Join) {
+	join.Kind, join.Left, join.Right = Mirrored(join.Kind), join.Right, join.Left
+	for i := range join.Keys {
+		key := &join.Keys[i]
+		key.Left, key.Right = key.Right, key.Left
+	}
+}
+
+// CanMirror reports whether a join can build on either input.
+func CanMirror(join *plan.Join) bool { return join.Kind < plan.Mark && join.AsOf == nil }
+
+// Mirrored returns the kind that a join has once its inputs are swapped.
+func Mirrored(kind plan.JoinKind) plan.JoinKind {
+	return [...]plan.JoinKind{
+		plan.Inner: plan.Inner, plan.FullOuter: plan.FullOuter,
+		plan.LeftOuter: plan.RightOuter, plan.LeftSemi: plan.RightSemi, plan.LeftAnti: plan.RightAnti,
+		plan.RightOuter: plan.LeftOuter, plan.RightSemi: plan.LeftSemi, plan.RightAnti: plan.LeftAnti,
+	}[kind]
+}
+
+// OnlyPicksColumns reports whether a node is a projection that computes nothing.
+func OnlyPicksColumns(node plan.Node) bool {
+	project, ok := node.(*plan.Project)
+	return ok && !slices.ContainsFunc(project.Bindings, func(b plan.Binding) bool { return b.Expr.Op != expr.OpColumn })
 }
