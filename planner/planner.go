@@ -1,8 +1,16 @@
 // Package planner turns a bound query into the plan that runs.
+//
+//	bind > rewrite > order joins > distribute > runtime filters > number
+//
+// Each pass has a package of its own, and reshapes a logical.Query in place.
+// Package estimate tells the later ones how large each node's output will be,
+// and package explain prints the result.
 package planner
 
 import (
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner/estimate"
+	"github.com/oribi-db/oribi/planner/filters"
 	"github.com/oribi-db/oribi/planner/joinorder"
 	"github.com/oribi-db/oribi/planner/logical"
 	"github.com/oribi-db/oribi/planner/rewrite"
@@ -24,9 +32,31 @@ type Options struct {
 func Optimize(q *logical.Query, options Options) error {
 	q.Nodes = max(options.Nodes, 1)
 	rewrite.Apply(q)
-	next := 0
-	for _, root := range append([]plan.Node{q.Root}, q.Shared...) {
-		plan.Walk(root, func(node plan.Node) { node.Info().ID, next = next, next+1 })
+	scans := markScans(q)
+	if options.Explain || q.Nodes > 1 || hasJoin(q) {
+		orderJoins(q, options)
 	}
+	if options.RuntimeFilters {
+		filters.Place(q)
+	}
+	number(q, scans)
 	return nil
+}
+
+// orderJoins leaves every node with its estimates.
+func orderJoins(q *logical.Query, options Options) {
+	estimator := estimate.New(q)
+	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, RuntimeFilters: options.RuntimeFilters})
+	if rewrite.SplitDisjunctions(q) {
+		estimator = estimate.New(q)
+	}
+	estimator.Annotate()
+}
+
+func hasJoin(q *logical.Query) (found bool) {
+	eachNode(q, func(node plan.Node) {
+		_, isJoin := node.(*plan.Join)
+		found = found || isJoin
+	})
+	return found
 }

@@ -28,7 +28,7 @@ func (e *Estimator) define(r *Relation) {
 	}
 	logical.EachDefined(r.node, func(column *expr.Column) {
 		if e.definitions[column.ID].relation == nil {
-			e.definitions[column.ID] = definition{relation: r, size: fixedSize(column.Type), unmeasured: column.Type.HeldAsBytes()}
+			e.definitions[column.ID] = definition{relation: r, size: FixedSize(column.Type), unmeasured: column.Type.HeldAsBytes()}
 		}
 	})
 }
@@ -96,8 +96,8 @@ func (e *Estimator) longestOf(text *expr.Expr) float64 {
 	return longest
 }
 
-// fixedSize returns the bytes that a value takes at its type's full width, a string's text aside.
-func fixedSize(t types.Type) float64 {
+// FixedSize returns the bytes that a value takes at its type's full width, a string's text aside.
+func FixedSize(t types.Type) float64 {
 	const digitsIn32Bits, digitsIn64Bits = 9, 18
 	switch t.ID {
 	case types.NullID, types.BooleanID, types.TinyIntID, types.UTinyIntID:

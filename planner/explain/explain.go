@@ -1,14 +1,23 @@
 // Package explain shows plans and statistics to people.
+//
+//	logical.Query ──describe──▶ document ──▶ text, in Impala's layout
+//	      + profile                     ├──▶ JSON
+//	                                    └──▶ Mermaid
+//
+// Names and constants come from users. Each format escapes them, so they stay text.
 package explain
 
 import (
+	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/operators/pipeline"
+	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/logical"
-	"github.com/oribi-db/oribi/vector"
 )
 
 // Options say what to show.
@@ -21,17 +30,94 @@ type Options struct {
 	Elapsed time.Duration
 }
 
-// Lines describes a planned query.
-func Lines(*logical.Query, Options) ([]string, error) { return []string{"PLAN-ROOT SINK"}, nil }
-
-// A Report is the result of a SHOW statement.
-type Report struct {
-	Fields []source.Field
-	Rows   [][]vector.Value
+// A document is all that EXPLAIN says of a query.
+type document struct {
+	MemoryEstimate float64       `json:"memory_estimate_bytes"` // on each node
+	Threads        int           `json:"threads"`
+	Nodes          int           `json:"nodes"`
+	Kernels        string        `json:"kernels"`
+	Elapsed        time.Duration `json:"elapsed_ns,omitempty"`
+	MissingStats   []string      `json:"tables_missing_statistics,omitempty"`
+	Plan           *operator     `json:"plan"`
+	Shared         []*operator   `json:"shared_subplans,omitempty"`
 }
 
-// TableStats returns the result of SHOW TABLE STATS.
-func TableStats(logical.Table) Report { return Report{} }
+// Lines describes a planned query.
+func Lines(q *logical.Query, options Options) ([]string, error) {
+	d := &document{
+		MemoryEstimate: memoryEstimate(q), Threads: options.Threads, Nodes: q.Nodes, Kernels: kernels.Active().String(),
+		Elapsed: options.Elapsed, MissingStats: missingStats(q),
+	}
+	describer := describer{query: q, Options: options}
+	d.Plan = describer.describe(q.Root, q.Output.Set())
+	for _, shared := range q.Shared {
+		d.Shared = append(d.Shared, describer.describe(shared, logical.Yields(shared)))
+	}
+	switch options.Format {
+	case sql.ExplainJSON:
+		return d.json()
+	case sql.ExplainMermaid:
+		return d.mermaid(), nil
+	}
+	return d.text(), nil
+}
 
-// ColumnStats returns the result of SHOW COLUMN STATS.
-func ColumnStats(logical.Table) Report { return Report{} }
+func (d *document) json() ([]string, error) {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	err := encoder.Encode(d)
+	return strings.Split(strings.TrimSuffix(out.String(), "\n"), "\n"), err
+}
+
+func walk(q *logical.Query, visit func(plan.Node)) {
+	for _, root := range append([]plan.Node{q.Root}, q.Shared...) {
+		plan.Walk(root, visit)
+	}
+}
+
+// missingStats names the scanned tables on which COMPUTE STATS has not been run.
+func missingStats(q *logical.Query) []string {
+	var names []string
+	walk(q, func(node plan.Node) {
+		if scan, ok := node.(*plan.Scan); ok {
+			if table := &q.Tables[scan.Source]; table.Stored && table.Stats.Computed() == nil {
+				names = append(names, tableName(table))
+			}
+		}
+	})
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func tableName(table *logical.Table) string {
+	if table.Stored {
+		return strings.ToLower(table.Name)
+	}
+	return table.Name
+}
+
+// memoryEstimate adds up the rows that one node's operators keep, as if all were kept at once.
+func memoryEstimate(q *logical.Query) (total float64) {
+	const indexBytesPerRow = 8
+	keep := func(node plan.Node, nodes int) {
+		total += node.Info().Rows * (node.Info().RowSize + indexBytesPerRow) / float64(nodes)
+	}
+	walk(q, func(node plan.Node) {
+		switch node := node.(type) {
+		case *plan.Join:
+			if node.Strategy == plan.Partitioned {
+				keep(node.Right, q.Nodes)
+			} else {
+				keep(node.Right, 1)
+			}
+		case *plan.Aggregate, *plan.Sort, *plan.Window:
+			keep(node, q.Nodes)
+		}
+	})
+	for _, shared := range q.Shared {
+		keep(shared, q.Nodes)
+	}
+	return total
+}

@@ -11,11 +11,11 @@ import (
 
 // A graph holds the relations of a region and the conditions between them.
 type graph struct {
-	estimator  *estimate.Estimator
-	relations  []relation
-	dependents set
-	classes    []class
-	conditions []condition
+	estimator    *estimate.Estimator
+	relations    []relation
+	dependents   set
+	classes      []class
+	conditions   []condition
 	correlations []correlation // in order of their later relation, the strongest first
 
 	terms []term
@@ -28,9 +28,9 @@ type graph struct {
 
 type relation struct {
 	*estimate.Relation
-	node       plan.Node
+	node        plan.Node
 	size, width float64 // the bytes of a row, and those of them that a join would have to store
-	neighbours set
+	neighbours  set
 	// logFactor is the logarithm of its rows, or for a dependent one of its attachment's rows for each left row.
 	logFactor float64
 
@@ -38,7 +38,7 @@ type relation struct {
 	attachment *plan.Join
 	needs      set
 	keys       []pairing
-	mirrored bool // as written, it was the left input
+	mirrored   bool // as written, it was the left input
 }
 
 // A term is one side of a join key.
@@ -58,10 +58,10 @@ type pairing struct {
 
 // A condition is a predicate that is tested at the first join that has all it needs.
 type condition struct {
-	expr        *expr.Expr
-	needs       set
+	expr           *expr.Expr
+	needs          set
 	logSelectivity float64
-	key         *pairing // if it is an equality, and so a key wherever a join separates its terms
+	key            *pairing // if it is an equality, and so a key wherever a join separates its terms
 }
 
 func newGraph(r *region, estimator *estimate.Estimator, needed expr.ColumnSet) *graph {
@@ -176,11 +176,7 @@ func (g *graph) addInner(join *plan.Join, s step) {
 		keys[i] = [2]int{g.term(key.Left, s.left), g.term(key.Right, s.right)}
 	}
 	for i, key := range join.Keys {
-		op := expr.OpEqual
-		if key.NullSafe {
-			op = expr.OpNotDistinct
-		}
-		g.addEquality(logical.Comparison(op, key.Left, key.Right), keys[i][0], keys[i][1])
+		g.addEquality(logical.KeyCondition(key), keys[i][0], keys[i][1])
 	}
 	g.addConditions(join.Residual, s)
 }
@@ -256,4 +252,3 @@ func (g *graph) addDependent(join *plan.Join, s step) {
 		g.noteFiltering(s.right | read)
 	}
 }
-

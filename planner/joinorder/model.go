@@ -12,8 +12,8 @@ import (
 // A model makes and costs the trees of a graph.
 type model struct {
 	*graph
-	leaves   []*tree
-	scanning []scanning // for each relation
+	leaves    []*tree
+	scanning  []scanning // for each relation
 	rowsBySet map[set]float64
 
 	// The runtime filters that are in force at the tree being costed.

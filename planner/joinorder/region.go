@@ -22,7 +22,7 @@ type region struct {
 type step struct {
 	node        plan.Node
 	left, right set
-	mirrored bool // the join was written the other way round
+	mirrored    bool // the join was written the other way round
 }
 
 // findRegion returns the region whose top is node, or nil.

@@ -112,3 +112,11 @@ func SameCall(a, b *plan.Call) bool {
 func SameSortKey(a, b plan.SortKey) bool {
 	return a.Descending == b.Descending && a.NullsFirst == b.NullsFirst && expr.Equal(a.Expr, b.Expr)
 }
+
+// KeyCondition returns the comparison that a join key stands for.
+func KeyCondition(key plan.JoinKey) *expr.Expr {
+	if key.NullSafe {
+		return Comparison(expr.OpNotDistinct, key.Left, key.Right)
+	}
+	return Comparison(expr.OpEqual, key.Left, key.Right)
+}

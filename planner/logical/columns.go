@@ -77,7 +77,9 @@ func eachBound(bindings []plan.Binding, visit func(*expr.Column)) {
 }
 
 // PassThrough returns the binding that keeps a column as it is.
-func PassThrough(column expr.Column) plan.Binding { return plan.Binding{Column: column, Expr: column.Ref()} }
+func PassThrough(column expr.Column) plan.Binding {
+	return plan.Binding{Column: column, Expr: column.Ref()}
+}
 
 // PassesThrough reports whether a binding keeps a column as it is.
 func PassesThrough(binding plan.Binding) bool {
