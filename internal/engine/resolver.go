@@ -95,7 +95,7 @@ func series(_ *Database, call bind.FunctionCall) (logical.Table, error) {
 		return logical.Table{}, fmt.Errorf("generate_series cannot stop at %d, the limit of BIGINT", stop)
 	}
 	data, err := table.NewRange(call.Name, start, stop, step)
-	return logical.Table{Name: call.Name, Data: data}, err
+	return logical.Table{Name: call.Name, Data: data, PrimaryKey: []int{0}}, err
 }
 
 func readParquet(db *Database, call bind.FunctionCall) (logical.Table, error) {

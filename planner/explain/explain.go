@@ -45,7 +45,7 @@ type document struct {
 // Lines describes a planned query.
 func Lines(q *logical.Query, options Options) ([]string, error) {
 	d := &document{
-		MemoryEstimate: memoryEstimate(q), Threads: options.Threads, Nodes: q.Nodes, Kernels: kernels.Active().String(),
+		MemoryEstimate: memoryEstimate(q), Threads: options.Threads, Nodes: q.Nodes, Kernels: string(kernels.Active()),
 		Elapsed: options.Elapsed, MissingStats: missingStats(q),
 	}
 	describer := describer{query: q, Options: options}

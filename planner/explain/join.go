@@ -1,9 +1,8 @@
 package explain
 
 import (
-	"slices"
-
 	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/join"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/logical"
 )
@@ -43,16 +42,12 @@ func (d describer) join(o *operator, node *plan.Join) {
 }
 
 func joinMethod(node *plan.Join) string {
-	left, right := logical.Yields(node.Left), logical.Yields(node.Right)
-	isRange := func(condition *expr.Expr) bool {
-		return condition.Op >= expr.OpLess && condition.Op <= expr.OpGreaterOrEqual && logical.Orient(condition, left, right) != nil
-	}
 	switch {
 	case node.AsOf != nil:
 		return "ASOF JOIN"
 	case len(node.Keys) > 0, node.Membership != nil && node.Membership.Op == expr.OpEqual:
 		return "HASH JOIN"
-	case slices.ContainsFunc(node.Residual, isRange):
+	case join.IsRange(node):
 		return "RANGE JOIN"
 	}
 	return "NESTED LOOP JOIN"
