@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/oribi-db/oribi/internal/parquet"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/stats"
 	"github.com/oribi-db/oribi/planner/logical"
@@ -101,7 +102,7 @@ func (f *files) openParquet(paths []string) (table logical.Table, err error) {
 			return logical.Table{}, err
 		}
 	}
-	data, err := source.Table(nil), errors.New("Parquet files are not supported")
+	data, err := parquet.Open(f.system, names...)
 	if err != nil {
 		return logical.Table{}, err
 	}

@@ -1,0 +1,212 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"time"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	trailerSize    = 8 // the footer's length, then the magic
+	maxGroupRows   = 1 << 40
+)
+
+var errEncrypted = errors.New("encrypted files are not supported")
+
+// A footer is the part of format.FileMetaData that is read. Unlike the
+// library's structs, these tell an absent count from zero.
+type footer struct {
+	Schema thrift.Slice[format.SchemaElement] `thrift:"2,required"`
+	Rows   int64                              `thrift:"3,required"`
+	Groups thrift.Slice[rowGroup]             `thrift:"4,required"`
+	Orders thrift.Slice[format.ColumnOrder]   `thrift:"7,optional"`
+}
+
+type rowGroup struct {
+	Chunks thrift.Slice[columnChunk] `thrift:"1,required"`
+	Rows   int64                     `thrift:"3,required"`
+}
+
+type columnChunk struct {
+	OtherFile string                      `thrift:"1,optional"`
+	Meta      chunkMeta                   `thrift:"3,optional"`
+	Crypto    format.ColumnCryptoMetaData `thrift:"8,optional"`
+}
+
+type chunkMeta struct {
+	Codec            format.CompressionCodec `thrift:"4,required"`
+	Values           int64                   `thrift:"5,required"`
+	Size             int64                   `thrift:"7,required"`
+	DataOffset       int64                   `thrift:"9,required"`
+	DictionaryOffset int64                   `thrift:"11,optional"`
+	Statistics       statistics              `thrift:"12,optional"`
+}
+
+type statistics struct {
+	LegacyMax []byte             `thrift:"1,optional"`
+	LegacyMin []byte             `thrift:"2,optional"`
+	Nulls     thrift.Null[int64] `thrift:"3,optional"`
+	Max       []byte             `thrift:"5,optional"`
+	Min       []byte             `thrift:"6,optional"`
+	NaNs      thrift.Null[int64] `thrift:"9,optional"`
+}
+
+// A file is what a footer says, checked.
+type file struct {
+	files    fs.FS
+	name     string
+	size     int64
+	modified time.Time
+	groups   []rowGroup
+	columns  []column
+	byField  []*column // by the table's field numbers
+}
+
+// column returns the file's column for a field of the table, or nil if it is all NULL here.
+func (f *file) column(field int) *column {
+	if field >= len(f.byField) {
+		return nil
+	}
+	return f.byField[field]
+}
+
+func fileError(name string, err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathError.Err
+	}
+	return fmt.Errorf("cannot read Parquet file %q: %w", name, err)
+}
+
+// damaged describes a way in which a file contradicts the format.
+func damaged(what string, args ...any) error {
+	return fmt.Errorf("the file is damaged: "+what, args...)
+}
+
+func readFile(files fs.FS, name string) (*file, error) {
+	opened, info, err := openHandle(files, name)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.close()
+	meta, err := readFooter(opened, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	f := &file{files: files, name: name, size: info.Size(), modified: info.ModTime(), groups: meta.Groups}
+	leaves := 0
+	if f.columns, leaves, err = readSchema(meta); err != nil {
+		return nil, err
+	}
+	return f, f.checkGroups(meta.Rows, leaves)
+}
+
+func readFooter(from handle, size int64) (*footer, error) {
+	var trailer [trailerSize]byte
+	room := size - trailerSize - int64(len(magic))
+	if room < 0 {
+		return nil, fmt.Errorf("it has only %d bytes", size)
+	}
+	if err := from.read(trailer[:], size-trailerSize); err != nil {
+		return nil, err
+	}
+	length := int64(binary.LittleEndian.Uint32(trailer[:]))
+	switch ending := string(trailer[4:]); {
+	case ending == encryptedMagic:
+		return nil, errEncrypted
+	case ending != magic:
+		return nil, errors.New("it does not end in " + magic + ", so it is cut short or of another format")
+	case length > room:
+		return nil, damaged("the footer is longer than the file")
+	}
+	bytes := make([]byte, length)
+	if err := from.read(bytes, size-trailerSize-length); err != nil {
+		return nil, err
+	}
+	meta := &footer{}
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(bytes)).Decode(meta); err != nil {
+		return nil, damaged("footer: %v", err)
+	}
+	return meta, nil
+}
+
+// checkGroups compares the row counts, since a query that reads no column relies on them alone.
+func (f *file) checkGroups(fileRows int64, leaves int) error {
+	var rows int64
+	for i, group := range f.groups {
+		if len(group.Chunks) != leaves || group.Rows < 0 || group.Rows > maxGroupRows {
+			return damaged("row group %d has %d rows and %d of %d columns", i, group.Rows, len(group.Chunks), leaves)
+		}
+		for j := range f.columns {
+			c := &f.columns[j]
+			if c.unsupported != "" {
+				continue
+			}
+			switch chunk := &group.Chunks[c.leaf]; {
+			case chunk.Crypto.Value != nil:
+				c.unsupported = "encrypted"
+			case chunk.OtherFile != "":
+				c.unsupported = "stored in another file"
+			case chunk.Meta.Values != group.Rows:
+				return damaged("column %q has %d values in a row group of %d rows", c.name, chunk.Meta.Values, group.Rows)
+			}
+		}
+		rows += group.Rows
+	}
+	// Some writers leave the total at zero.
+	if fileRows != rows && fileRows != 0 {
+		return damaged("its row groups hold %d of %d rows", rows, fileRows)
+	}
+	return nil
+}
+
+// A handle is an open file, for one goroutine.
+type handle struct{ file fs.File }
+
+func openHandle(files fs.FS, name string) (handle, fs.FileInfo, error) {
+	opened, err := files.Open(name)
+	if err != nil {
+		return handle{}, nil, err
+	}
+	h := handle{opened}
+	info, err := opened.Stat()
+	if err == nil && info.IsDir() {
+		err = errors.New("it is a directory")
+	}
+	if err != nil {
+		h.close()
+		return handle{}, nil, err
+	}
+	return h, info, nil
+}
+
+// read fills into with the bytes at offset.
+func (h handle) read(into []byte, offset int64) error {
+	switch file := h.file.(type) {
+	case io.ReaderAt:
+		if n, err := file.ReadAt(into, offset); n < len(into) {
+			return err
+		}
+		return nil
+	case io.ReadSeeker:
+		if _, err := file.Seek(offset, io.SeekStart); err != nil {
+			return err
+		}
+		_, err := io.ReadFull(file, into)
+		return err
+	}
+	return errors.New("it can only be read from start to end")
+}
+
+func (h handle) close() {
+	if h.file != nil {
+		_ = h.file.Close() // nothing was written, so nothing can be lost
+	}
+}
