@@ -56,13 +56,9 @@ func (c *cells) copyRows(slots []int32, from *vector.Vector, rows []int32) (err 
 			return err
 		}
 	}
-	for i, slot := range slots {
-		switch {
-		case c.Valid == nil:
-		case from.IsNull(int(rows[i])):
-			c.Valid.Clear(int(slot))
-		default:
-			c.Valid.Set(int(slot))
+	for i := 0; c.Valid != nil && i < len(slots); i++ {
+		if c.Valid.Set(int(slots[i])); from.IsNull(int(rows[i])) {
+			c.Valid.Clear(int(slots[i]))
 		}
 	}
 	switch c.Kind {

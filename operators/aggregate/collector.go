@@ -10,9 +10,6 @@ import (
 	"github.com/oribi-db/oribi/vector"
 )
 
-// piece is how many rows a collector moves at a time.
-const piece = vector.DefaultBatchSize
-
 // A collector keeps every row, in order of arrival, with its group. Sealing it lists the rows of each group.
 type collector struct {
 	account *memory.Account
@@ -26,7 +23,8 @@ type collector struct {
 	byGroup []int32 // rows
 	ends    []int32 // of each group in byGroup
 
-	slots, rows, rowGroups []int32
+	slots  []int32
+	pieces pieceScratch
 }
 
 func newCollector(spec *stateSpec, account *memory.Account) *collector {
@@ -74,25 +72,32 @@ func (c *collector) add(groups, rows []int32, column func(int) *vector.Vector) (
 
 func (c *collector) combine(into []int32, from accumulator, groups []int32) error {
 	other := from.(*collector)
-	flush := func() error {
-		err := c.add(c.rowGroups, c.rows, func(i int) *vector.Vector { return other.stored[i] })
-		c.rowGroups, c.rows = c.rowGroups[:0], c.rows[:0]
-		return err
-	}
-	for i, group := range into {
-		for _, row := range other.rowsOf(groups[i]) {
-			if c.rows, c.rowGroups = append(c.rows, row), append(c.rowGroups, group); len(c.rows) < piece {
+	return other.eachPiece(&c.pieces, groups, into, func(rows, rowGroups []int32) error {
+		return c.add(rowGroups, rows, func(i int) *vector.Vector { return other.stored[i] })
+	})
+}
+
+// pieceScratch is the memory for eachPiece.
+type pieceScratch struct{ rows, labels []int32 }
+
+// eachPiece calls visit with the rows of some groups, a batch at a time, and for each row its group's label.
+func (c *collector) eachPiece(s *pieceScratch, groups, labels []int32, visit func(rows, labels []int32) error) error {
+	s.rows, s.labels = s.rows[:0], s.labels[:0]
+	for i, group := range groups {
+		for _, row := range c.rowsOf(group) {
+			if s.rows, s.labels = append(s.rows, row), append(s.labels, labels[i]); len(s.rows) < vector.DefaultBatchSize {
 				continue
 			}
-			if err := flush(); err != nil {
+			if err := visit(s.rows, s.labels); err != nil {
 				return err
 			}
+			s.rows, s.labels = s.rows[:0], s.labels[:0]
 		}
 	}
-	if len(c.rows) == 0 {
+	if len(s.rows) == 0 {
 		return nil
 	}
-	return flush()
+	return visit(s.rows, s.labels)
 }
 
 func (c *collector) seal() (err error) {
@@ -148,31 +153,29 @@ func (c *collector) sorted(scratch, rows []int32, order []orderKey) []int32 {
 	return scratch
 }
 
-// readChosen gives each group the value of the row that choose returns.
-func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, i int, rows, scratch []int32) (int32, error)) error {
+// readChosen gives each group the value of a row, which choose sets. It leaves a group without rows at zero.
+func readChosen(r *Reader, out *vector.Vector, choose func(c *collector, chosen []int32) error) error {
 	c := r.accumulator().(*collector)
 	if len(c.groups) == 0 {
-		out.SetConst(r.call.result, vector.NullValue, len(r.groups))
-		r.counts = r.counts[:0]
-		return nil
+		return readNulls(r, out)
 	}
 	r.slots = vector.Resize(r.slots, len(r.groups))
 	clear(r.slots)
-	err := eachGroup(r, func(i int, rows, scratch []int32) (err error) {
-		r.slots[i], err = choose(c, i, rows, scratch)
-		return err
-	})
-	if err != nil {
+	if err := choose(c, r.slots); err != nil {
 		return err
 	}
 	return r.gather(out, c.stored[0], r.slots)
 }
 
+func readNulls(r *Reader, out *vector.Vector) error {
+	out.SetConst(r.call.result, vector.NullValue, len(r.groups))
+	r.counts = r.counts[:0]
+	return nil
+}
+
 func readJoined(r *Reader, out *vector.Vector) error {
 	if r.call.parameter.Null {
-		out.SetConst(r.call.result, vector.NullValue, len(r.groups))
-		r.counts = r.counts[:0]
-		return nil
+		return readNulls(r, out)
 	}
 	c, separator := r.accumulator().(*collector), r.call.parameter.Bytes
 	texts, buffers := vector.Values[vector.View](c.stored[0]), c.stored[0].Buffers
@@ -198,27 +201,5 @@ func readJoined(r *Reader, out *vector.Vector) error {
 		}
 		results[i] = out.AddString(r.bytes[len(separator):])
 		return nil
-	})
-}
-
-var byValue = []orderKey{{column: 0}}
-
-func readMode(r *Reader, out *vector.Vector) error {
-	return readChosen(r, out, func(c *collector, _ int, rows, scratch []int32) (int32, error) {
-		rows = c.sorted(scratch, rows, byValue)
-		best, bestCount := rows[0], 0
-		for len(rows) > 0 {
-			first, count := rows[0], 1
-			for ; count < len(rows) && compareCells(c.stored[0], first, c.stored[0], rows[count]) == 0; count++ {
-				if compareRows(c.order, c.stored, rows[count], c.stored, first) < 0 {
-					first = rows[count]
-				}
-			}
-			if count > bestCount || count == bestCount && compareRows(c.order, c.stored, first, c.stored, best) < 0 {
-				best, bestCount = first, count
-			}
-			rows = rows[count:]
-		}
-		return best, nil
 	})
 }

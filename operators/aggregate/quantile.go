@@ -41,8 +41,11 @@ func readQuantile(r *Reader, out *vector.Vector) error {
 	case continuous:
 		return readWideQuantile(r, out)
 	}
-	return readChosen(r, out, func(c *collector, i int, rows, scratch []int32) (int32, error) {
-		return c.sorted(scratch, rows, byValue)[r.rankIn(len(rows), false, i).index], nil
+	return readChosen(r, out, func(c *collector, chosen []int32) error {
+		return eachGroup(r, func(i int, rows, scratch []int32) error {
+			chosen[i] = c.sorted(scratch, rows, []orderKey{{column: 0}})[r.rankIn(len(rows), false, i).index]
+			return nil
+		})
 	})
 }
 
