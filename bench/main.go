@@ -1,6 +1,7 @@
 // Command bench times Oribi beside DuckDB and checks that their answers agree.
 //
 //	go run . joins
+//	go run . aggregates
 //	go run . tpch --scale 1 --tables parquet
 //	go run . tpcds --queries 4,64 --explain
 //	go run . fuzz --queries 10000
@@ -24,22 +25,28 @@ import (
 )
 
 type commands struct {
-	Joins joinsCommand `cmd:"" help:"Run the join suite."`
-	TPCH  tpchCommand  `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
-	TPCDS tpcdsCommand `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
-	Fuzz  fuzzCommand  `cmd:"" help:"Compare the engines on random queries."`
-	Cases casesCommand `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
+	Joins      joinsCommand      `cmd:"" help:"Run the join suite."`
+	Aggregates aggregatesCommand `cmd:"" help:"Run the GROUP BY suite."`
+	TPCH       tpchCommand       `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
+	TPCDS      tpcdsCommand      `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
+	Fuzz       fuzzCommand       `cmd:"" help:"Compare the engines on random queries."`
+	Cases      casesCommand      `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
 }
 
 type (
-	joinsCommand struct{ benchmark }
-	tpchCommand  struct{ benchmark }
-	tpcdsCommand struct{ benchmark }
-	fuzzCommand  struct{ fuzz.Options }
+	joinsCommand      struct{ benchmark }
+	aggregatesCommand struct{ benchmark }
+	tpchCommand       struct{ benchmark }
+	tpcdsCommand      struct{ benchmark }
+	fuzzCommand       struct{ fuzz.Options }
 )
 
 func (c *joinsCommand) Run(ctx context.Context) error {
 	return c.run(ctx, suite.Joins(c.Data, c.Scale)...)
+}
+
+func (c *aggregatesCommand) Run(ctx context.Context) error {
+	return c.run(ctx, suite.Aggregates(c.Data, c.Scale))
 }
 
 func (c *tpchCommand) Run(ctx context.Context) error {

@@ -80,12 +80,17 @@ func (p *picker) choose(groups []int32) {
 	}
 }
 
-// chooseEarliest is choose for an order by position alone, in which a batch's rows of one group ascend.
+// chooseEarliest is choose for an order by position alone.
 func (p *picker) chooseEarliest(groups []int32) {
 	column := p.order[0].column
 	positions, stored := vector.Values[vector.Int128](p.keys[column]), vector.Values[vector.Int128](p.stored[column])
 	for i, group := range groups {
-		if best := p.states[group]; best == pickedNone || best == pickedStored && positions[i].Compare(stored[group]) < 0 {
+		switch best := p.states[group]; {
+		case best > 0:
+			if positions[i].Compare(positions[best-1]) < 0 {
+				p.states[group] = int32(i) + 1
+			}
+		case best == pickedNone || positions[i].Compare(stored[group]) < 0:
 			p.states[group], p.changed = int32(i)+1, append(p.changed, group)
 		}
 	}
