@@ -27,6 +27,14 @@ func LongView(text []byte, buffer, offset int) (view View) {
 	return view
 }
 
+// ViewOf returns the view of a string of any length that lies at offset in a buffer.
+func ViewOf(text []byte, buffer, offset int) View {
+	if len(text) <= MaxInline {
+		return ShortView(text)
+	}
+	return LongView(text, buffer, offset)
+}
+
 // Len returns the string's length in bytes.
 func (w *View) Len() int { return int(binary.LittleEndian.Uint32(w[:4])) }
 

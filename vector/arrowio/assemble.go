@@ -127,16 +127,14 @@ func (a *assembler) fillNull() {
 }
 
 func (a *assembler) addString(text []byte) {
-	switch {
-	case a.shape == shapeBytes:
+	if a.shape == shapeBytes {
 		a.extra = append(a.extra, text...)
 		a.slots = appendInteger(a.slots, a.width, len(a.extra))
-	case len(text) <= vector.MaxInline:
-		view := vector.ShortView(text)
-		a.slots = append(a.slots, view[:]...)
-	default:
-		view := vector.LongView(text, 0, len(a.extra))
-		a.slots, a.extra = append(a.slots, view[:]...), append(a.extra, text...)
+		return
+	}
+	view := vector.ViewOf(text, 0, len(a.extra))
+	if a.slots = append(a.slots, view[:]...); len(text) > vector.MaxInline {
+		a.extra = append(a.extra, text...)
 	}
 }
 

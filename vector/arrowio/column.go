@@ -22,6 +22,7 @@ type Column struct {
 	// direct holds every slot, if convert is nil. Its Valid is unused.
 	direct  vector.Vector
 	convert converter
+	text    [][]byte       // the buffers of the views that are made of offsets
 	blocks  []vector.Range // of the slots of each block, for a type that is held as an integer
 	bounds  vector.Range   // of the slots of all the chunks that were imported together
 }

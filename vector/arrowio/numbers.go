@@ -2,13 +2,13 @@ package arrowio
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/arrow/decimal128"
 	"github.com/apache/arrow/go/v17/arrow/float16"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
@@ -62,7 +62,7 @@ func (c *Column) importIntegers(t types.Type) error {
 		return c.importTemporal(t)
 	}
 	c.setDirect(kindOfWidth[c.width])
-	c.measure(c.directRange)
+	c.measure()
 	if t.IsUnsigned() && c.bounds.Min < 0 {
 		c.widenUnsigned()
 	}
@@ -70,20 +70,16 @@ func (c *Column) importIntegers(t types.Type) error {
 }
 
 // measure finds the range of each block, and of them all.
-func (c *Column) measure(rangeOf func(start, n int) vector.Range) {
+func (c *Column) measure() {
+	var slots vector.Vector
 	for start := 0; start < c.length; start += BlockRows {
-		block := rangeOf(start, min(BlockRows, c.length-start))
+		compute.Slice(&slots, &c.direct, start, min(BlockRows, c.length-start))
+		block := compute.MeasureRange(&slots)
 		if start == 0 {
 			c.bounds = block
 		}
 		c.blocks, c.bounds = append(c.blocks, block), c.bounds.Union(block)
 	}
-}
-
-func (c *Column) directRange(start, n int) vector.Range {
-	var block vector.Vector
-	compute.Slice(&block, &c.direct, start, n)
-	return compute.RangeOf(&block)
 }
 
 func (c *Column) expandBits(out *vector.Vector, start, n int, rows []int32) {
@@ -134,7 +130,7 @@ func widen[To int16 | int32 | int64, From uint8 | uint16 | uint32](out []To, val
 func (c *Column) importDecimals(t types.Type) error {
 	c.setDirect(vector.KindInt128)
 	values := vector.Values[vector.Int128](&c.direct)
-	c.measure(func(start, n int) vector.Range { return decimalRange(values[start:][:n]) })
+	c.measure()
 	fits := func(x vector.Int128) bool {
 		number := decimal128.New(x.Hi, x.Lo)
 		return number.Abs().Sign() >= 0 && number.FitsInPrecision(int32(t.Precision))
@@ -151,39 +147,13 @@ func (c *Column) importDecimals(t types.Type) error {
 	return nil
 }
 
-func decimalRange(values []vector.Int128) vector.Range {
-	low, high, overflow := int64(math.MaxInt64), int64(math.MinInt64), int64(0)
-	for _, value := range values {
-		x := int64(value.Lo)
-		low, high, overflow = min(low, x), max(high, x), overflow|(value.Hi^x>>63)
-	}
-	return vector.Range{Min: low, Max: high, Known: overflow == 0}
-}
-
 func (c *Column) narrowDecimals(out *vector.Vector, start, n int, rows []int32) {
 	out.Reset(c.bounds.Kind(), n)
 	out.Range = c.bounds
-	values := memory.Cast[vector.Int128](c.slots)[start:]
-	switch out.Kind {
-	case vector.KindInt8:
-		narrow(vector.Values[int8](out), values, rows)
-	case vector.KindInt16:
-		narrow(vector.Values[int16](out), values, rows)
-	case vector.KindInt32:
-		narrow(vector.Values[int32](out), values, rows)
-	default:
-		narrow(vector.Values[int64](out), values, rows)
-	}
-}
-
-func narrow[T int8 | int16 | int32 | int64](out []T, values []vector.Int128, rows []int32) {
+	values := c.slots[start*c.width:]
 	if rows == nil {
-		for i, value := range values[:len(out)] {
-			out[i] = T(value.Lo)
-		}
-		return
-	}
-	for i, row := range rows[:len(out)] {
-		out[i] = T(values[row].Lo)
+		kernels.Convert(out.Data, out.Kind, values[:n*c.width], vector.KindInt128)
+	} else {
+		kernels.GatherStrided(out.Data, values, out.Kind.Width(), c.width, rows)
 	}
 }
