@@ -75,10 +75,13 @@ func newAccumulator(spec *stateSpec, account *memory.Account) accumulator {
 	case stateSketch:
 		return &sketches{perGroup: perGroup[sketch]{account: account}}
 	case stateMin, stateMax:
-		if kind := widestKind(t); kind != vector.KindInt128 && kind != vector.KindView {
-			return newExtremes(spec.kind, kind, account)
+		if fitsWord(t) {
+			return newExtremes(spec.kind, widestKind(t), account)
 		}
 	case stateOrderedRows, stateValues:
+		if spec.kind == stateValues && fitsWord(t) {
+			return &numberLists{perGroup: perGroup[numberList]{account: account}}
+		}
 		return newCollector(spec, account)
 	}
 	return newPicker(spec, account)
@@ -95,6 +98,9 @@ func widestKind(t types.Type) vector.Kind {
 	}
 	return vector.KindInt64
 }
+
+// fitsWord reports whether orderedIntegers takes every value of a type.
+func fitsWord(t types.Type) bool { return widestKind(t).Width() <= 8 }
 
 // perGroup holds a value for each group. The zero value of T is the state of no rows.
 type perGroup[T any] struct {

@@ -35,8 +35,8 @@ func rankOf(fraction float64, n int, continuous bool) rank {
 
 func readQuantile(r *Reader, out *vector.Vector) error {
 	continuous := r.call.isContinuous()
-	switch kind := widestKind(r.call.argument); {
-	case kind != vector.KindView && kind != vector.KindInt128:
+	switch {
+	case fitsWord(r.call.argument):
 		return readNarrowQuantile(r, out, continuous)
 	case continuous:
 		return readWideQuantile(r, out)
@@ -50,46 +50,27 @@ func readQuantile(r *Reader, out *vector.Vector) error {
 }
 
 func readNarrowQuantile(r *Reader, out *vector.Vector, continuous bool) error {
-	values, results := r.accumulator().(*collector).stored[0], r.newIntegers()
-	err := eachGroup(r, func(i int, rows []int32, ordered []int64) error {
-		gatherOrdered(ordered, values, rows)
-		at := r.rankIn(len(rows), continuous, i)
+	results := r.newIntegers()
+	err := r.accumulator().(*numberLists).eachGroup(r.groups, func(i int, ordered []int64) {
+		at := r.rankIn(len(ordered), continuous, i)
 		low := selectNth(ordered, at.index)
 		high := low
 		if at.weight > 0 {
 			high = slices.Min(ordered[at.index+1:])
 		}
 		switch {
-		case !values.Kind.IsInteger():
+		case r.call.argument.IsFloat():
 			results[i] = orderedFloat(blend(floatFromOrdered(low), floatFromOrdered(high), at.weight))
 		case r.call.result == types.Double:
 			results[i] = orderedFloat(blend(float64(low), float64(high), at.weight))
 		default:
 			results[i] = int64(blendIntegers(vector.Int128From(low), vector.Int128From(high), at.weight, r.call.result).Lo)
 		}
-		return nil
 	})
 	if err != nil {
 		return err
 	}
 	return r.deliverOrdered(out, widestKind(r.call.result))
-}
-
-// gatherOrdered sets ordered to the orderedIntegers of some rows.
-func gatherOrdered(ordered []int64, values *vector.Vector, rows []int32) {
-	switch values.Kind {
-	case vector.KindFloat32:
-		for i, row := range rows {
-			ordered[i] = orderedFloat(float64(vector.Values[float32](values)[row]))
-		}
-	case vector.KindFloat64:
-		gatherInto(ordered, vector.Values[int64](values), rows)
-		for i, value := range ordered {
-			ordered[i] = orderedFloat(math.Float64frombits(uint64(value)))
-		}
-	default:
-		gatherInto(ordered, vector.Values[int64](values), rows)
-	}
 }
 
 func readWideQuantile(r *Reader, out *vector.Vector) error {
