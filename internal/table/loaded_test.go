@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	_ "github.com/oribi-db/oribi/internal/seeded"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/vectortest"
 	"github.com/oribi-db/oribi/kernels/compute"

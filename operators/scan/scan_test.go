@@ -11,6 +11,7 @@ import (
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/rowstore"
+	_ "github.com/oribi-db/oribi/internal/seeded"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr"

@@ -15,6 +15,7 @@ import (
 	arrowmemory "github.com/apache/arrow/go/v17/arrow/memory"
 	"pgregory.net/rapid"
 
+	_ "github.com/oribi-db/oribi/internal/seeded"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
