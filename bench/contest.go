@@ -172,10 +172,14 @@ func (c *contest) medians(ctx context.Context, query string) ([]time.Duration, e
 	}
 	medians := make([]time.Duration, len(runs))
 	for i, times := range runs {
-		slices.Sort(times)
-		medians[i] = (times[len(times)/2] + times[(len(times)-1)/2]) / 2
+		medians[i] = median(times)
 	}
 	return medians, nil
+}
+
+func median(times []time.Duration) time.Duration {
+	slices.Sort(times)
+	return (times[len(times)/2] + times[(len(times)-1)/2]) / 2
 }
 
 func (c *contest) now() time.Duration {

@@ -4,6 +4,7 @@
 //	go run . aggregates
 //	go run . tpch --scale 1 --tables parquet
 //	go run . tpcds --queries 4,64 --explain
+//	go run . orders
 //	go run . fuzz --queries 10000
 //	go run . cases ../testdata/*.slt
 //
@@ -29,6 +30,7 @@ type commands struct {
 	Aggregates aggregatesCommand `cmd:"" help:"Run the GROUP BY suite."`
 	TPCH       tpchCommand       `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
 	TPCDS      tpcdsCommand      `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
+	Orders     ordersCommand     `cmd:"" help:"Compare the planner's join orders for TPC-H with random ones."`
 	Fuzz       fuzzCommand       `cmd:"" help:"Compare the engines on random queries."`
 	Cases      casesCommand      `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
 }

@@ -19,6 +19,7 @@ import (
 // Options are the settings that shape a plan.
 type Options struct {
 	JoinOrder      joinorder.Mode
+	JoinOrderSeed  int // see joinorder.Options
 	RuntimeFilters bool
 	Nodes          int
 	MemoryLimit    int64
@@ -46,7 +47,7 @@ func Optimize(q *logical.Query, options Options) error {
 // orderJoins leaves every node with its estimates.
 func orderJoins(q *logical.Query, options Options) {
 	estimator := estimate.New(q)
-	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, RuntimeFilters: options.RuntimeFilters})
+	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
 	if rewrite.SplitDisjunctions(q) {
 		estimator = estimate.New(q)
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,13 +46,14 @@ type setting struct {
 
 func (s *settings) list(db *Database) []setting {
 	return []setting{
-		countSetting("batch_size", &s.batchSize, maxBatchSize),
+		countSetting("batch_size", &s.batchSize, 1, maxBatchSize),
 		choiceSetting("join_order", &s.JoinOrder, []string{"cost", "greedy", "written"}, joinorder.Cost, joinorder.Greedy, joinorder.Written),
+		countSetting("join_order_seed", &s.JoinOrderSeed, 0, math.MaxInt32),
 		choiceSetting("join_strategy", &s.Strategy, []string{"cost", "broadcast", "partitioned"}, plan.Local, plan.Broadcast, plan.Partitioned),
 		memorySetting(&s.MemoryLimit, db.budget.Limit()),
-		countSetting("num_nodes", &s.Nodes, maxNodes),
+		countSetting("num_nodes", &s.Nodes, 1, maxNodes),
 		choiceSetting("runtime_filters", &s.RuntimeFilters, []string{"on", "off", "true", "false"}, true, false, true, false),
-		countSetting("threads", &s.threads, maxThreads),
+		countSetting("threads", &s.threads, 1, maxThreads),
 		zoneSetting(&s.zone),
 	}
 }
@@ -74,11 +76,11 @@ func (s *settings) apply(db *Database, set *sql.Set) error {
 	return sql.Unknown("setting", set.Name, names)
 }
 
-func countSetting(name string, field *int, most int) setting {
+func countSetting(name string, field *int, least, most int) setting {
 	return setting{name, func() string { return strconv.Itoa(*field) }, func(text string) error {
 		count, err := strconv.Atoi(text)
-		if err != nil || count < 1 || count > most {
-			return fmt.Errorf("%s must be a whole number from 1 to %d, not %q", name, most, text)
+		if err != nil || count < least || count > most {
+			return fmt.Errorf("%s must be a whole number from %d to %d, not %q", name, least, most, text)
 		}
 		*field = count
 		return nil

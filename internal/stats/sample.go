@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	sampleRows = 1 << 14
+	sampleRows      = 1 << 14
 	sampleBatchRows = 1 << 10
 	// Rows are taken in clusters of neighbours, which shows how long the runs of equal values are.
 	clusterRows = 4

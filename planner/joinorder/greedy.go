@@ -49,8 +49,7 @@ func (m *model) merged(trees []*tree) *tree {
 				best.consider(m, first, second)
 			}
 		}
-		trees[slices.Index(trees, best.first)] = m.cheaperWay(best)
-		trees = slices.DeleteFunc(trees, func(t *tree) bool { return t == best.second })
+		trees = best.replaceIn(trees, m.cheaperWay(best))
 	}
 	return trees[0]
 }
@@ -60,6 +59,12 @@ type merge struct {
 	first, second *tree
 	link          link
 	rows          float64
+}
+
+// replaceIn puts the join of the two trees in their place.
+func (best *merge) replaceIn(trees []*tree, joined *tree) []*tree {
+	trees[slices.Index(trees, best.first)] = joined
+	return slices.DeleteFunc(trees, func(t *tree) bool { return t == best.second })
 }
 
 // A link says how two trees would be joined. A stronger one always wins.

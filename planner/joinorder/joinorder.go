@@ -15,6 +15,8 @@
 package joinorder
 
 import (
+	"math/rand/v2"
+
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/estimate"
@@ -35,6 +37,8 @@ const (
 type Options struct {
 	Mode           Mode
 	RuntimeFilters bool // whether the plan will get any
+	// Seed, unless it is 0, replaces the order that Cost or Greedy would pick by a random one.
+	Seed int
 }
 
 // Apply orders all joins of q.
@@ -84,6 +88,8 @@ func (o *orderer) orderRegion(r *region, needed expr.ColumnSet) plan.Node {
 	switch {
 	case r.fixed:
 		best = m.written(r)
+	case o.Seed != 0:
+		best = m.random(rand.New(rand.NewPCG(uint64(o.Seed), uint64(len(r.inputs)))))
 	case o.Mode == Greedy:
 		best = m.greedy()
 	default:
