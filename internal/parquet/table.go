@@ -106,6 +106,9 @@ func (t *Table) Fields() []source.Field { return t.fields }
 // Rows returns the number of rows in all files.
 func (t *Table) Rows() int64 { return t.rows }
 
+// Encoded implements source.Encoded.
+func (*Table) Encoded() {}
+
 // Morsels returns how many pieces the rows come in.
 func (t *Table) Morsels() int { return len(t.morsels) }
 
