@@ -1,6 +1,9 @@
 package memory
 
-const maxArenaBlock = 2 << 20
+import "math/bits"
+
+// An arena's blocks double up to this size, and from there are about a sixteenth of what it holds.
+const steadyArenaBlock = 2 << 20
 
 // An Arena carves slices out of its account's blocks, which start small and double.
 // It is not safe for concurrent use.
@@ -16,7 +19,7 @@ type Arena struct {
 func Carve[T any](a *Arena, n int) ([]T, error) {
 	size := (n*sizeOf[T]() + 7) &^ 7
 	if size > len(a.rest) {
-		words, err := Alloc[uint64](a.Account, max(size, min(max(a.held, 512), maxArenaBlock))/8)
+		words, err := Alloc[uint64](a.Account, max(size, a.nextBlock())/8)
 		if err != nil {
 			return nil, err
 		}
@@ -27,6 +30,10 @@ func Carve[T any](a *Arena, n int) ([]T, error) {
 	values := Cast[T](a.rest[:size])[:n:n]
 	a.rest = a.rest[size:]
 	return values, nil
+}
+
+func (a *Arena) nextBlock() int {
+	return max(min(max(a.held, 512), steadyArenaBlock), 1<<bits.Len(uint(a.held))/32)
 }
 
 // Free gives back everything carved so far.

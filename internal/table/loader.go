@@ -15,6 +15,7 @@ type loader struct {
 	write   *write
 	worker  *pipeline.Worker
 	columns []columnLoader
+	numbers memory.Arena // for the columns that hold no strings
 	rows    int
 	text    int        // the bytes of the staged strings, which are reserved
 	made    []*segment // each small one with a reference
@@ -24,8 +25,8 @@ type columnLoader struct {
 	staged  compute.Builder
 	coded   bool // staged holds codes
 	encoder encoder
-	// A write may end by converting all of a column's chunks of one form to the
-	// other, so each form has its own arena, which can then be freed.
+	// A write may end by converting all of a string column's chunks of one form to
+	// the other, so each form has its own arena, which can then be freed.
 	plainArena, codeArena memory.Arena
 
 	scratch, decoded vector.Vector
@@ -34,7 +35,7 @@ type columnLoader struct {
 }
 
 func newLoader(w *write) *loader {
-	l := &loader{write: w, columns: make([]columnLoader, len(w.Fields))}
+	l := &loader{write: w, columns: make([]columnLoader, len(w.Fields)), numbers: memory.Arena{Account: w.account}}
 	for i := range l.columns {
 		c := &l.columns[i]
 		c.encoder.dictionary = w.dictionaries[i]
@@ -131,7 +132,7 @@ func (l *loader) storeChunk(s *segment, column int) error {
 	l.text = 0
 	c, stored := &l.columns[column], &s.chunks[column]
 	defer c.staged.Reset()
-	if err := stored.store(c.arena(s), c.staged.Vector()); err != nil {
+	if err := stored.store(l.allocator(s, column), c.staged.Vector()); err != nil {
 		return err
 	}
 	stored.coded = c.coded
@@ -145,14 +146,18 @@ func (l *loader) storeChunk(s *segment, column int) error {
 	return nil
 }
 
-func (c *columnLoader) arena(s *segment) *memory.Arena {
-	switch {
+// allocator returns the source of a chunk's memory.
+func (l *loader) allocator(s *segment, column int) func(size int) ([]byte, error) {
+	arena := &l.numbers
+	switch c := &l.columns[column]; {
 	case s.isSmall():
-		return &memory.Arena{Account: s.account}
+		return func(size int) ([]byte, error) { return memory.Alloc[byte](s.account, size) }
 	case c.coded:
-		return &c.codeArena
+		arena = &c.codeArena
+	case c.encoder.dictionary != nil:
+		arena = &c.plainArena
 	}
-	return &c.plainArena
+	return func(size int) ([]byte, error) { return memory.Carve[byte](arena, size) }
 }
 
 // usedStrings returns the strings that the staged codes stand for, each at least once.

@@ -55,7 +55,7 @@ type chunk struct {
 }
 
 // store makes c a copy of staged, which is flat and whose buffers hold only its own strings. It may change staged.
-func (c *chunk) store(arena *memory.Arena, staged *vector.Vector) error {
+func (c *chunk) store(allocate func(size int) ([]byte, error), staged *vector.Vector) (err error) {
 	nulls := fillNulls(staged)
 	*c = chunk{
 		values: vector.Vector{Kind: staged.Kind, Stable: true, Len: staged.Len},
@@ -66,29 +66,24 @@ func (c *chunk) store(arena *memory.Arena, staged *vector.Vector) error {
 		v.Range = compute.MeasureRange(staged)
 		v.Kind = v.Range.Kind()
 	}
-	dataBytes, validBytes, textBytes := v.Len*v.Kind.Width(), 0, 0
-	if nulls > 0 {
-		validBytes = 8 * vector.BitmapWords(v.Len)
-	}
-	for _, buffer := range staged.Buffers {
-		textBytes += len(buffer)
-	}
-	block, err := memory.Carve[byte](arena, validBytes+dataBytes+textBytes)
-	if err != nil {
+	if v.Data, err = allocate(v.Len * v.Kind.Width()); err != nil {
 		return err
 	}
-	take := func(n int) (part []byte) {
-		part, block = block[:n:n], block[n:]
-		return part
-	}
-	v.Valid = memory.Cast[uint64](take(validBytes))
-	copy(v.Valid, staged.Valid)
-	v.Data = take(dataBytes)
 	kernels.Convert(v.Data, v.Kind, staged.Data, staged.Kind)
-	for _, buffer := range staged.Buffers {
-		v.Buffers = append(v.Buffers, append(take(len(buffer))[:0], buffer...))
+	keep := func(bytes []byte) (kept []byte) {
+		if err == nil {
+			kept, err = allocate(len(bytes))
+			copy(kept, bytes)
+		}
+		return kept
 	}
-	return nil
+	if nulls > 0 {
+		v.Valid = memory.Cast[uint64](keep(memory.Cast[byte](staged.Valid)))
+	}
+	for _, buffer := range staged.Buffers {
+		v.Buffers = append(v.Buffers, keep(buffer))
+	}
+	return err
 }
 
 // fillNulls puts one of v's own values under each NULL, so that NULLs widen neither its kind nor its bounds.
