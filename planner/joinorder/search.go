@@ -7,7 +7,7 @@ const (
 	negligibleCost = 10_000
 	// The search looks at one pair of trees for so many nanoseconds of the best plan so far, within limits.
 	costPerPair        = 4000
-	minPairs, maxPairs = 128, 30_000
+	minPairs, maxPairs = 128, 12_000
 	// Greedy's plan is kept unless another saves this share of its cost.
 	worthwhileGain = 0.01
 )
@@ -20,8 +20,7 @@ func (m *model) cheapest() *tree {
 	}
 	best := m.merged(slices.Clone(m.leaves))
 	if len(m.leaves) > 2 {
-		limit := int(min(max(min(best.cost, greedy.cost)/costPerPair, minPairs), maxPairs))
-		if searched := m.search(limit); searched != nil && searched.cost < best.cost {
+		if searched := m.search(pairLimit(len(m.leaves), min(best.cost, greedy.cost))); searched != nil && searched.cost < best.cost {
 			best = searched
 		}
 	}
@@ -29,6 +28,11 @@ func (m *model) cheapest() *tree {
 		return best
 	}
 	return greedy
+}
+
+// pairLimit is also cubic in the relations, which admits any star of up to 10 but no large clique, where merging does as well.
+func pairLimit(relations int, cost float64) int {
+	return max(minPairs, int(min(cost/costPerPair, float64(3*relations*relations*relations), maxPairs)))
 }
 
 // search finds the cheapest tree of each connected set of relations from those of its
