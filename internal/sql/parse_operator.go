@@ -182,6 +182,9 @@ func (p *parser) isTest(left Expr) Expr {
 func (p *parser) comparison(left Expr) Expr {
 	pos, operator := p.token.Pos, p.operator()
 	if all := p.is("all"); p.accept("all") || p.accept("any") || p.accept("some") {
+		if p.peek().key == "[" {
+			p.fail("ANY and ALL of a list are not supported; use IN")
+		}
 		return &Quantified{pos, left, operator, all, p.parenthesizedQuery()}
 	}
 	comparison := &Binary{pos, operator, left, p.exprAbove(comparePrecedence)}

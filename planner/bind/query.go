@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/oribi-db/oribi/internal/sql"
@@ -18,7 +19,7 @@ func (b *binder) bindQuery(query *sql.Query, env environment) relation {
 	if block, ok := query.Body.(*sql.Select); ok {
 		result = b.bindSelect(block, query.OrderBy, env)
 	} else {
-		result = b.orderResult(b.bindBody(query.Body, env), query.OrderBy, env)
+		result = b.orderResult(b.bindBody(query.Body, env), query, env)
 	}
 	offset, count := b.rowCount(query.Offset, "OFFSET", 0), b.rowCount(query.Limit, "LIMIT", plan.Unlimited)
 	if offset > 0 || count != plan.Unlimited {
@@ -56,17 +57,51 @@ func (b *binder) rowCount(e sql.Expr, clause string, absent int64) int64 {
 }
 
 // orderResult sorts the result of anything but a SELECT block.
-func (b *binder) orderResult(result relation, order []sql.OrderItem, env environment) relation {
-	if len(order) == 0 {
+func (b *binder) orderResult(result relation, query *sql.Query, env environment) relation {
+	if len(query.OrderBy) == 0 {
 		return result
 	}
 	s := b.newScope(env, result.fields, clause{name: "this ORDER BY"})
 	for _, f := range result.fields {
 		s.outputs = append(s.outputs, output{name: f.name, value: f.column.Ref()})
 	}
+	order := slices.Clone(query.OrderBy)
+	for i := range order {
+		if name, ok := order[i].Expr.(*sql.Column); ok && s.findOutput(name) == nil {
+			if position := positionInBranch(query.Body, name); position > 0 {
+				order[i].Expr = &sql.Literal{Pos: name.Pos, Kind: sql.NumberLiteral, Text: strconv.Itoa(position)}
+			}
+		}
+	}
 	sort := &plan.Sort{Keys: s.bindOrderBy(order)}
 	sort.Input = s.computeSubqueries(result.node, plan.Reads(sort))
 	return relation{sort, result.fields}
+}
+
+// positionInBranch returns where, from 1, a branch of a set operation selects a column, or 0.
+func positionInBranch(body sql.Body, name *sql.Column) int {
+	switch body := body.(type) {
+	case *sql.Query:
+		return positionInBranch(body.Body, name)
+	case *sql.SetOperation:
+		for _, input := range body.Inputs {
+			if position := positionInBranch(input, name); position > 0 && !body.ByName {
+				return position
+			}
+		}
+	case *sql.Select:
+		for i, item := range body.Items {
+			if _, star := item.Expr.(*sql.Star); star {
+				break
+			}
+			column, ok := item.Expr.(*sql.Column)
+			if ok && sameName(column.Name.Name, name.Name.Name) && (column.Table.Name == "" || sameName(column.Table.Name, name.Table.Name)) ||
+				name.Table.Name == "" && sameName(item.Alias.Name, name.Name.Name) {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }
 
 // bindOrderBy binds the ORDER BY of a query.
