@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/operators/window"
@@ -78,8 +79,12 @@ func (s *scope) bindWindowCall(syntax *sql.Call) *expr.Expr {
 		checkComparable(value, key, "partitioning by")
 		node.PartitionBy = append(node.PartitionBy, expr.Key(value))
 	}
+	resolve := aggregate.Resolve
+	if window.IsWindowOnly(syntax.Name) {
+		resolve = window.Resolve
+	}
 	call := plan.WindowCall{
-		Call:        s.resolveCall(syntax, window.Resolve),
+		Call:        s.resolveCall(syntax, resolve),
 		Frame:       s.bindFrame(over.Frame, node.OrderBy),
 		IgnoreNulls: syntax.IgnoreNulls,
 	}
