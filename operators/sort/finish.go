@@ -1,7 +1,10 @@
 package sort
 
-// finish sorts a small run and writes its rows to the order. It takes a digit at a
-// time for all ties together, so that the cache misses of loading them overlap.
+// loadRows is about how many digits are loaded together, so that their cache misses overlap.
+const loadRows = 512
+
+// finish sorts a small run and writes its rows to the order. It goes depth first,
+// so that the rows of a tie are still in the cache when their next digit is loaded.
 func (s *sorter) finish(w *workspace, whole run) error {
 	w.tied = w.tied[:0]
 	if !s.isFinal(whole) && whole.end-whole.start > 1 {
@@ -11,17 +14,16 @@ func (s *sorter) finish(w *workspace, whole run) error {
 		if err := s.env.Check(); err != nil {
 			return err
 		}
-		for _, r := range w.tied {
-			if !r.loaded {
-				s.load(s.entries(r), r)
-			}
+		first := len(w.tied)
+		for rows := 0; first > 0 && rows < loadRows; rows += w.tied[first].end - w.tied[first].start {
+			first--
 		}
-		w.next = w.next[:0]
-		for _, r := range w.tied {
+		w.tied, w.taken = w.tied[:first], append(w.taken[:0], w.tied[first:]...)
+		s.loadAll(w, w.taken)
+		for _, r := range w.taken {
 			w.sortEntries(s.entries(r), s.rowMask)
 			s.findTies(w, r)
 		}
-		w.tied, w.next = w.next, w.tied
 	}
 	whole.end = min(whole.end, s.wanted)
 	rows, rowMask := s.order.Rows[whole.start:whole.end], s.rowMask
@@ -29,6 +31,32 @@ func (s *sorter) finish(w *workspace, whole run) error {
 		rows[i] = int32(entry & rowMask)
 	}
 	return nil
+}
+
+// loadAll loads the runs that need it. It first fetches the strings of the short ones together.
+func (s *sorter) loadAll(w *workspace, runs []run) {
+	var fetched run
+	w.rows = w.rows[:0]
+	for _, r := range runs {
+		if r.depth == 0 && r.end-r.start < fewStrings && s.levels[r.level].text != nil && (len(w.rows) == 0 || r.level == fetched.level) {
+			fetched, w.rows = r, appendRows(w.rows, s.entries(r), s.rowMask)
+		}
+	}
+	if len(w.rows) > 0 {
+		s.levels[fetched.level].text.fetch(w, 0)
+	}
+	for _, r := range runs {
+		if !r.loaded {
+			s.load(w, s.entries(r), r)
+		}
+	}
+}
+
+func appendRows(rows []int32, entries []uint64, rowMask uint64) []int32 {
+	for _, entry := range entries {
+		rows = append(rows, int32(entry&rowMask))
+	}
+	return rows
 }
 
 // findTies records the breaks in a run that has been sorted by its digit, and queues the ties that are left.
@@ -54,7 +82,7 @@ func (s *sorter) findTies(w *workspace, r run) {
 			tie.depth = l.text.sharedDepth(entries[1:], entries[0], tie.depth)
 		}
 		if !s.isFinal(tie) && tie.start < s.wanted {
-			w.next = append(w.next, tie)
+			w.tied = append(w.tied, tie)
 		}
 	}
 }

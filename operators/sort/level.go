@@ -126,10 +126,10 @@ func (p placement) deposit(entries, codes []uint64) {
 }
 
 // load gives entries the digit that a run is to be sorted by next.
-func (s *sorter) load(entries []uint64, r run) {
+func (s *sorter) load(w *workspace, entries []uint64, r run) {
 	l := &s.levels[r.level]
 	if l.text != nil {
-		l.text.load(entries, r.depth)
+		l.text.load(w, entries, r.depth)
 		return
 	}
 	all, rowMask := l.entries, s.rowMask

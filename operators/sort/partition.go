@@ -67,9 +67,9 @@ func (s *sorter) blocks(r run) [][]uint64 {
 func (s *sorter) split(r run) ([]run, error) {
 	blocks := s.blocks(r)
 	differences := make([]uint64, len(blocks))
-	err := s.parallel(len(blocks), func(_ *workspace, i int) error {
+	err := s.parallel(len(blocks), func(w *workspace, i int) error {
 		if !r.loaded {
-			s.load(blocks[i], r)
+			s.load(w, blocks[i], r)
 		}
 		differences[i] = differingBits(blocks[i])
 		return nil

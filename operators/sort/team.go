@@ -18,7 +18,10 @@ type workspace struct {
 	codes          []uint64
 	counts         *histogram
 	spare          []uint64
-	tied, next     []run
+	rows           []int32
+	views          []vector.View
+	touched        byte // keeps the reads of fetch from being optimized away
+	tied, taken    []run
 }
 
 func newTeam(env pipeline.Env, alone bool) team {

@@ -4,15 +4,19 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
 const (
 	countBits = 3
-	maxStep   = 1<<countBits - 2
+	// fewStrings are not worth fetching on their own.
+	fewStrings = 32
+	maxStep    = 1<<countBits - 2
 )
 
 // A text is a key of strings that is read a few bytes at a time.
@@ -74,7 +78,36 @@ func copyViews(views []vector.View, v *vector.Vector, firstBuffer int) {
 func (t *text) countShift() int { return 64 - 8*t.step - countBits }
 
 // load gives entries the digit that starts depth bytes into their strings, none of which is shorter.
-func (t *text) load(entries []uint64, depth int) {
+func (t *text) load(w *workspace, entries []uint64, depth int) {
+	for piece := range slices.Chunk(entries, loadRows) {
+		if len(piece) >= fewStrings {
+			w.rows = appendRows(w.rows[:0], piece, t.rowMask)
+			t.fetch(w, depth)
+		}
+		t.loadFetched(piece, depth)
+	}
+}
+
+// fetch brings the strings of w.rows into the cache. Its loops are so short that many misses are under way at once.
+func (t *text) fetch(w *workspace, depth int) {
+	w.views = vector.Resize(w.views, len(w.rows))
+	kernels.Gather(memory.Cast[byte](w.views), memory.Cast[byte](t.views), vector.KindView.Width(), w.rows)
+	w.codes = vector.Resize(w.codes, len(w.views))
+	tails, long := w.codes, 0
+	for i := range w.views {
+		view := &w.views[i]
+		if tails[long] = view.Tail(); view.Len() > max(vector.MaxInline, depth) {
+			long++
+		}
+	}
+	var sum byte
+	for _, tail := range tails[:long] {
+		sum += t.buffers[uint32(tail)][int(tail>>32)+depth]
+	}
+	w.touched += sum
+}
+
+func (t *text) loadFetched(entries []uint64, depth int) {
 	byteMask, countShift := uint64(math.MaxUint64)<<(64-8*t.step), t.countShift()&63
 	for i, entry := range entries {
 		row := entry & t.rowMask
