@@ -2,6 +2,7 @@
 //
 //	go run . joins
 //	go run . aggregates
+//	go run . sorts
 //	go run . tpch --scale 1 --tables parquet
 //	go run . tpcds --queries 4,64 --explain
 //	go run . orders
@@ -28,6 +29,7 @@ import (
 type commands struct {
 	Joins      joinsCommand      `cmd:"" help:"Run the join suite."`
 	Aggregates aggregatesCommand `cmd:"" help:"Run the GROUP BY suite."`
+	Sorts      sortsCommand      `cmd:"" help:"Run ORDER BY, windows, and range and ASOF joins."`
 	TPCH       tpchCommand       `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
 	TPCDS      tpcdsCommand      `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
 	Orders     ordersCommand     `cmd:"" help:"Compare the planner's join orders for TPC-H with random ones."`
@@ -38,6 +40,7 @@ type commands struct {
 type (
 	joinsCommand      struct{ benchmark }
 	aggregatesCommand struct{ benchmark }
+	sortsCommand      struct{ benchmark }
 	tpchCommand       struct{ benchmark }
 	tpcdsCommand      struct{ benchmark }
 	fuzzCommand       struct{ fuzz.Options }
@@ -49,6 +52,10 @@ func (c *joinsCommand) Run(ctx context.Context) error {
 
 func (c *aggregatesCommand) Run(ctx context.Context) error {
 	return c.run(ctx, suite.Aggregates(c.Data, c.Scale))
+}
+
+func (c *sortsCommand) Run(ctx context.Context) error {
+	return c.run(ctx, suite.Sorts(c.Data, c.Scale)...)
 }
 
 func (c *tpchCommand) Run(ctx context.Context) error {
