@@ -27,14 +27,19 @@ type builder struct {
 	board    runtimefilter.Board
 	accounts []*memory.Account
 	shared   map[int]*sharedResult // by index into plan.Shared
+	member   *member               // nil unless the plan is distributed
 }
 
 // build returns the stream of a node, which yields at least its needed columns.
 func (b *builder) build(node plan.Node, needed expr.ColumnSet) (pipeline.Stream, error) {
 	env := pipeline.Env{Instance: b.instance, Memory: b.newAccount(ownerName(node)), Stats: b.options.Profile[node.Info().ID]}
+	firstHangUp := b.member.hangUpCount()
 	stream, err := b.operator(env, node, needed)
 	if err != nil {
 		return nil, err
+	}
+	if b.member != nil {
+		stream = b.member.connect(b, node, stream, firstHangUp)
 	}
 	if env.Stats != nil {
 		stream = &profiled{Stream: stream, env: env}
@@ -48,7 +53,12 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 		return scan.New(env, node, b.tables[node.Source], needed, &b.board)
 	case *plan.Values:
 		return newValues(env, node, needed), nil
+	case *plan.Exchange:
+		return b.buildExchange(env, node, needed), nil
 	case *plan.SharedScan:
+		if b.member != nil {
+			return b.buildSharedReader(env, node, needed), nil
+		}
 		return b.buildSharedScan(env, node, needed)
 	case *plan.Project:
 		return b.buildProject(node, needed)

@@ -206,6 +206,14 @@ func (d *demanding) Run(into pipeline.Sink) error {
 	return d.Stream.Run(into)
 }
 
+// hangUpCount returns 0 if m is nil.
+func (m *member) hangUpCount() int {
+	if m == nil {
+		return 0
+	}
+	return len(m.hangUps)
+}
+
 // connect records the runtime filters that a node makes or uses, and returns
 // its stream, which hangs up on what has been built since firstHangUp.
 func (m *member) connect(b *builder, node plan.Node, stream pipeline.Stream, firstHangUp int) pipeline.Stream {

@@ -34,6 +34,9 @@ type Options struct {
 // uses Worker.InOrder. When Run returns, all its goroutines have ended and all its
 // memory is free.
 func Run(ctx context.Context, p *plan.Plan, tables []source.Table, options Options, into pipeline.Sink) error {
+	if p.Nodes > 1 {
+		return runDistributed(ctx, p, tables, options, into)
+	}
 	instance := pipeline.NewInstance(ctx, pipeline.Config{
 		Pool: options.Pool, Threads: options.Threads, BatchSize: options.BatchSize, Nodes: 1,
 	})

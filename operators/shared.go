@@ -21,12 +21,31 @@ type sharedResult struct {
 	buffer  *rowstore.Buffer
 }
 
-// A sharedScan reads a shared result, in its order.
+// sharedOwner is what a memory error calls a shared result.
+const sharedOwner = "a shared subquery"
+
+// A sharedScan reads a shared result, which it computes if it is the first to.
 type sharedScan struct {
+	bufferScan
+	result *sharedResult
+}
+
+// A bufferScan reads some fields of a buffer, in its order.
+type bufferScan struct {
 	env     pipeline.Env
-	result  *sharedResult
+	buffer  *rowstore.Buffer
+	stored  expr.Layout // the buffer's columns
 	columns expr.Layout
-	fields  []expr.ColumnID
+	fields  []expr.ColumnID // for each of columns, the stored one
+}
+
+// sharedFields returns the needed columns of a scan, and the subplan's column for each.
+func sharedFields(node *plan.SharedScan, needed expr.ColumnSet) (columns expr.Layout, fields []expr.ColumnID) {
+	columns, positions := node.Output.Keep(needed)
+	for _, position := range positions {
+		fields = append(fields, node.Fields[position])
+	}
+	return columns, fields
 }
 
 func (b *builder) buildSharedScan(env pipeline.Env, node *plan.SharedScan, needed expr.ColumnSet) (pipeline.Stream, error) {
@@ -35,15 +54,14 @@ func (b *builder) buildSharedScan(env pipeline.Env, node *plan.SharedScan, neede
 	}
 	result := b.shared[node.Shared]
 	if result == nil {
-		result = &sharedResult{env: pipeline.Env{Instance: b.instance, Memory: b.newAccount("a shared subquery"), Stats: env.Stats}}
+		result = &sharedResult{env: pipeline.Env{Instance: b.instance, Memory: b.newAccount(sharedOwner), Stats: env.Stats}}
 		b.shared[node.Shared] = result
 	}
 	result.readers++
-	columns, positions := node.Output.Keep(needed)
-	scan := &sharedScan{env: env, result: result, columns: columns}
-	for _, position := range positions {
-		scan.fields = append(scan.fields, node.Fields[position])
-		result.needed.Add(node.Fields[position])
+	scan := &sharedScan{bufferScan: bufferScan{env: env}, result: result}
+	scan.columns, scan.fields = sharedFields(node, needed)
+	for _, field := range scan.fields {
+		result.needed.Add(field)
 	}
 	return scan, nil
 }
@@ -68,8 +86,6 @@ func (b *builder) buildShared() error {
 	return nil
 }
 
-func (s *sharedScan) Columns() expr.Layout { return s.columns }
-
 func (s *sharedScan) Run(into pipeline.Sink) (err error) {
 	result := s.result
 	if result.buffer == nil {
@@ -80,22 +96,29 @@ func (s *sharedScan) Run(into pipeline.Sink) (err error) {
 			s.env.Stats.PeakMemory.Add(result.env.Memory.Peak())
 		}
 	}
-	const morselsPerThread = 16
-	morsels := result.buffer.Split(morselsPerThread * s.env.Threads)
-	err = s.env.Drive(pipeline.Source{Morsels: len(morsels), Open: func(w *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
-		return s.open(w, next, morsels), nil
-	}}, into)
+	s.buffer, s.stored = result.buffer, result.stream.Columns()
+	err = s.bufferScan.Run(into)
 	if result.readers--; result.readers == 0 {
 		result.env.Memory.Close()
 	}
 	return err
 }
 
-func (s *sharedScan) open(w *pipeline.Worker, next pipeline.Consumer, morsels [][]rowstore.Chunk) func(int) error {
+func (s *bufferScan) Columns() expr.Layout { return s.columns }
+
+func (s *bufferScan) Run(into pipeline.Sink) error {
+	const morselsPerThread = 16
+	morsels := s.buffer.Split(morselsPerThread * s.env.Threads)
+	return s.env.Drive(pipeline.Source{Morsels: len(morsels), Open: func(w *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
+		return s.open(w, next, morsels), nil
+	}}, into)
+}
+
+func (s *bufferScan) open(w *pipeline.Worker, next pipeline.Consumer, morsels [][]rowstore.Chunk) func(int) error {
 	var batch vector.Batch
 	vectors, positions := make([]vector.Vector, len(s.fields)), make([]int, len(s.fields))
 	for i, field := range s.fields {
-		positions[i] = s.result.stream.Columns().Position(field)
+		positions[i] = s.stored.Position(field)
 	}
 	return func(morsel int) error {
 		for _, chunk := range morsels[morsel] {

@@ -9,6 +9,7 @@ package planner
 
 import (
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner/distribute"
 	"github.com/oribi-db/oribi/planner/estimate"
 	"github.com/oribi-db/oribi/planner/filters"
 	"github.com/oribi-db/oribi/planner/joinorder"
@@ -35,7 +36,10 @@ func Optimize(q *logical.Query, options Options) error {
 	rewrite.Apply(q)
 	scans := markScans(q)
 	if options.Explain || q.Nodes > 1 || hasJoin(q) {
-		orderJoins(q, options)
+		estimator := orderJoins(q, options)
+		if err := distribute.Apply(q, estimator, distribute.Options{MemoryLimit: options.MemoryLimit, Strategy: options.Strategy}); err != nil {
+			return err
+		}
 	}
 	if options.RuntimeFilters {
 		filters.Place(q)
@@ -45,13 +49,14 @@ func Optimize(q *logical.Query, options Options) error {
 }
 
 // orderJoins leaves every node with its estimates.
-func orderJoins(q *logical.Query, options Options) {
+func orderJoins(q *logical.Query, options Options) *estimate.Estimator {
 	estimator := estimate.New(q)
 	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
 	if rewrite.SplitDisjunctions(q) {
 		estimator = estimate.New(q)
 	}
 	estimator.Annotate()
+	return estimator
 }
 
 func hasJoin(q *logical.Query) (found bool) {

@@ -128,9 +128,9 @@ func (b *Buffer) FirstColumns(width int) *Buffer {
 	return &Buffer{Len: b.Len, Chunks: b.Chunks, Shapes: b.Shapes[:width], account: b.account}
 }
 
-// Split divides the chunks into at most count runs of about equal length.
+// Split divides the chunks into at most count runs of about equal length. There is always one, if only an empty one.
 func (b *Buffer) Split(count int) [][]Chunk {
-	runs := make([][]Chunk, min(count, len(b.Chunks)))
+	runs := make([][]Chunk, max(1, min(count, len(b.Chunks))))
 	for i := range runs {
 		runs[i] = b.Chunks[i*len(b.Chunks)/len(runs) : (i+1)*len(b.Chunks)/len(runs)]
 	}

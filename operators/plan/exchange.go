@@ -18,8 +18,27 @@ type Exchange struct {
 	Header
 	Input Node
 	Mode  ExchangeMode
-	Keys  []*expr.Expr
-	Order []SortKey
+	Keys  []*expr.Expr // of a hash exchange; without any, it spreads all rows evenly
+	// Spread and Copy, if set, take rows out of a hash exchange's hands: those for which
+	// Spread is true are spread evenly, and those for which Copy is go to every node.
+	Spread, Copy *expr.Expr
+	Order        []SortKey
+	// Ordered makes a gather yield the first node's rows in their order, then the second's, and so on.
+	Ordered bool
+}
+
+// OnOneNode reports whether a node of a distributed plan runs on the first node alone, rather than on all.
+func (p *Plan) OnOneNode(node Node) bool {
+	switch node := node.(type) {
+	case *Scan:
+		return false
+	case *SharedScan:
+		return p.OnOneNode(p.Shared[node.Shared])
+	case *Exchange:
+		return node.Mode == ExchangeGather || node.Mode == ExchangeMerge
+	}
+	inputs := node.Inputs()
+	return len(inputs) == 0 || p.OnOneNode(*inputs[0])
 }
 
 // Inputs implements Node.
@@ -29,4 +48,6 @@ func (e *Exchange) Inputs() []*Node { return []*Node{&e.Input} }
 func (e *Exchange) Columns() expr.Layout { return e.Input.Columns() }
 
 // Expressions implements Node.
-func (e *Exchange) Expressions() []**expr.Expr { return slots{}.list(e.Keys).sortKeys(e.Order) }
+func (e *Exchange) Expressions() []**expr.Expr {
+	return slots{}.list(e.Keys).optional(&e.Spread).optional(&e.Copy).sortKeys(e.Order)
+}

@@ -57,6 +57,15 @@ const (
 	Partitioned                 // both inputs are split by a hash of the keys
 )
 
+// A Cost is what a strategy is estimated to take, in bytes over all nodes.
+type Cost struct {
+	Possible        bool
+	Network, Memory float64
+}
+
+// Total returns the figure by which strategies are compared.
+func (c Cost) Total() float64 { return c.Network + c.Memory }
+
 // A JoinKey is an equality between an expression of each input. Both have the same type.
 type JoinKey struct {
 	Left, Right *expr.Expr
@@ -88,6 +97,7 @@ type Join struct {
 	Straight bool // STRAIGHT_JOIN: the inputs stay as written
 	Hint     Strategy
 	Strategy Strategy
+	Costs    struct{ Broadcast, Partitioned Cost } // in a distributed plan
 	Filters  []FilterSource
 }
 

@@ -30,15 +30,39 @@ type Keys struct {
 }
 
 // Build makes the filter of keys. It lives as long as the account.
-func Build(keys Keys, seed uint64, with hashtable.Resources) (f *Filter, err error) {
-	count, shape := keys.Rows.Len, keys.Rows.Shapes[keys.Column]
-	f = &Filter{Empty: count == 0, KeepsNull: keys.NullSafe && shape.Nullable, Range: shape.Range, Set: keys.Set, Seed: seed}
+func Build(keys Keys, seed uint64, with hashtable.Resources) (*Filter, error) {
+	return keys.build(keys.summary(), seed, with)
+}
+
+// A summary is what decides a filter's form and size.
+type summary struct {
+	count    int
+	bounds   vector.Range
+	nullable bool
+}
+
+func (k Keys) summary() summary {
+	shape := k.Rows.Shapes[k.Column]
+	return summary{count: k.Rows.Len, bounds: shape.Range, nullable: shape.Nullable}
+}
+
+func (s *summary) add(other summary) {
+	if s.count == 0 {
+		*s = other
+	} else if other.count > 0 {
+		*s = summary{count: s.count + other.count, bounds: s.bounds.Union(other.bounds), nullable: s.nullable || other.nullable}
+	}
+}
+
+// build makes a filter of k that has room for all the keys that a summary describes.
+func (k Keys) build(all summary, seed uint64, with hashtable.Resources) (f *Filter, err error) {
+	f = &Filter{Empty: all.count == 0, KeepsNull: k.NullSafe && all.nullable, Range: all.bounds, Set: k.Set, Seed: seed}
 	switch {
-	case f.Empty || f.Set != nil || !earnsItsCost(count, keys.TargetRows):
-	case hashtable.IsDense(shape.Range, count):
-		f.Set, err = keys.buildSet(shape.Range, with)
+	case f.Empty || f.Set != nil || !earnsItsCost(all.count, k.TargetRows):
+	case hashtable.IsDense(all.bounds, all.count):
+		f.Set, err = k.buildSet(all.bounds, with)
 	default:
-		f.Bloom, err = keys.buildBloom(bloomBlocks(count), seed, with)
+		f.Bloom, err = k.buildBloom(bloomBlocks(all.count), seed, with)
 	}
 	return f, err
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
-	"github.com/oribi-db/oribi/planner/estimate"
 	"github.com/oribi-db/oribi/planner/logical"
 )
 
@@ -16,7 +15,7 @@ const groupsPerNode = 8
 // placeAggregate aggregates in one phase if each group's rows lie together or have to, and else in two.
 func (d *distributor) placeAggregate(node *plan.Aggregate) placed {
 	input := d.place(node.Input)
-	keys, _ := sides(commonGroups(node))
+	keys, _ := logical.Sides(logical.CommonGroups(node))
 	if !input.isGroupedBy(keys) {
 		if partial, final := d.split(node, nil); partial != nil {
 			partial.Partial = true
@@ -33,8 +32,8 @@ func (d *distributor) placeAggregate(node *plan.Aggregate) placed {
 }
 
 func inOnePhase(input placed, node *plan.Aggregate) placed {
-	common := commonGroups(node)
-	keys, _ := sides(common)
+	common := logical.CommonGroups(node)
+	keys, _ := logical.Sides(common)
 	result := input.groupedBy(keys).under(node, &node.Input)
 	result.keys = result.keys.rebound(common)
 	return result
@@ -44,14 +43,6 @@ func inTwoPhases(input placed, partial, final *plan.Aggregate) placed {
 	partial.Input = input.node
 	// Without groups, each node yields its one row at the end. Taking them in order makes the result repeatable.
 	return inOnePhase(placed{node: partial, ordered: len(final.Groups) == 0}, final)
-}
-
-// commonGroups returns the groups that every grouping set has.
-func commonGroups(node *plan.Aggregate) (common []plan.Binding) {
-	for _, i := range logical.CommonGroups(node) {
-		common = append(common, node.Groups[i])
-	}
-	return common
 }
 
 // distinctlyCounted returns the arguments of a node's first count(DISTINCT), unless they are volatile.
@@ -77,9 +68,9 @@ func (d *distributor) split(node *plan.Aggregate, counted []*expr.Expr) (partial
 		}
 		phases.Partial[0].Distinct = disjoint
 		partial.Calls, final.Calls = append(partial.Calls, phases.Partial...), append(final.Calls, phases.Final)
-		partial.RowSize -= estimate.FixedSize(call.Column.Type)
+		partial.RowSize -= float64(call.Column.Type.FixedSize())
 		for _, part := range phases.Partial {
-			partial.RowSize += estimate.FixedSize(part.Column.Type)
+			partial.RowSize += float64(part.Column.Type.FixedSize())
 		}
 	}
 	// regroup makes the final phase define a column from a twin of it, which it returns.

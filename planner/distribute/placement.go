@@ -5,6 +5,7 @@ import (
 
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner/logical"
 )
 
 // placed is a distributed subtree, and where its rows lie.
@@ -63,15 +64,7 @@ func (p partitioning) rebound(bindings []plan.Binding) partitioning {
 	if p == nil {
 		return nil
 	}
-	return p.alsoAs(sides(bindings))
-}
-
-// sides returns the expressions of some bindings, and their columns.
-func sides(bindings []plan.Binding) (exprs, columns []*expr.Expr) {
-	for _, binding := range bindings {
-		exprs, columns = append(exprs, binding.Expr), append(columns, binding.Column.Ref())
-	}
-	return exprs, columns
+	return p.alsoAs(logical.Sides(bindings))
 }
 
 // under makes p the input of a node that leaves each row where it is.

@@ -64,11 +64,11 @@ func skew(a, b Values) float64 {
 		return 0
 	}
 	var chance float64
-	for _, x := range a.frequent() {
+	for _, x := range a.Frequent() {
 		if x.Share*a.Domain < unusual {
 			break
 		}
-		for _, y := range b.frequent() {
+		for _, y := range b.Frequent() {
 			if x.Value == y.Value && y.Share*b.Domain >= unusual {
 				chance += x.Share * y.Share
 			}

@@ -114,7 +114,7 @@ func (v Values) shareEqualTo(constant *expr.Expr) float64 {
 		return 0
 	}
 	rest, others := 1.0, v.Distinct
-	for _, frequent := range v.frequent() {
+	for _, frequent := range v.Frequent() {
 		share := min(1, frequent.Share/(1-v.NullShare))
 		if frequent.Value == constant.Value {
 			return share

@@ -38,7 +38,8 @@ func (v Values) Span() float64 {
 
 func (v Values) isKey() bool { return v.Domain >= uniqueShare*v.sourceRows }
 
-func (v Values) frequent() []stats.Frequent {
+// Frequent returns the values that are known to be frequent, with their shares of all rows.
+func (v Values) Frequent() []stats.Frequent {
 	if v.origin == nil || v.reshaped || v.isKey() {
 		return nil
 	}

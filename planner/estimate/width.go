@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// stringOverhead is what a string takes beside its bytes, as Impala counts it.
-	stringOverhead = 12
 	// computedStringBytes is the length of a string that is not made from others.
 	computedStringBytes = 10
 )
@@ -28,7 +26,7 @@ func (e *Estimator) define(r *Relation) {
 	}
 	logical.EachDefined(r.node, func(column *expr.Column) {
 		if e.definitions[column.ID].relation == nil {
-			e.definitions[column.ID] = definition{relation: r, size: FixedSize(column.Type), unmeasured: column.Type.HeldAsBytes()}
+			e.definitions[column.ID] = definition{relation: r, size: float64(column.Type.FixedSize()), unmeasured: column.Type.HeldAsBytes()}
 		}
 	})
 }
@@ -59,7 +57,7 @@ func (e *Estimator) textBytes(r *Relation, id expr.ColumnID) float64 {
 	case *plan.Scan:
 		return r.scan.view.AverageBytes(r.scan.fieldOf(id))
 	case *plan.SharedScan:
-		return e.columnSize(node.Fields[node.Output.Position(id)]) - stringOverhead
+		return e.columnSize(node.Fields[node.Output.Position(id)]) - types.StringOverhead
 	case *plan.Values:
 		if len(node.Tuples) > 0 {
 			return e.longestOf(node.Tuples[0][node.Output.Position(id)])
@@ -84,7 +82,7 @@ func (e *Estimator) longestOf(text *expr.Expr) float64 {
 		case !part.Type.HeldAsBytes():
 			return false
 		case part.Op == expr.OpColumn:
-			longest = max(longest, e.columnSize(part.Column)-stringOverhead)
+			longest = max(longest, e.columnSize(part.Column)-types.StringOverhead)
 		case part.Op == expr.OpConst:
 			longest = max(longest, float64(len(part.Value.Bytes)))
 		}
@@ -94,29 +92,4 @@ func (e *Estimator) longestOf(text *expr.Expr) float64 {
 		return computedStringBytes
 	}
 	return longest
-}
-
-// FixedSize returns the bytes that a value takes at its type's full width, a string's text aside.
-func FixedSize(t types.Type) float64 {
-	const digitsIn32Bits, digitsIn64Bits = 9, 18
-	switch t.ID {
-	case types.NullID, types.BooleanID, types.TinyIntID, types.UTinyIntID:
-		return 1
-	case types.SmallIntID, types.USmallIntID:
-		return 2
-	case types.IntegerID, types.UIntegerID, types.FloatID, types.DateID:
-		return 4
-	case types.StringID, types.BinaryID, types.OpaqueID:
-		return stringOverhead
-	case types.IntervalID:
-		return 16
-	case types.DecimalID:
-		if t.Precision <= digitsIn32Bits {
-			return 4
-		}
-		if t.Precision > digitsIn64Bits {
-			return 16
-		}
-	}
-	return 8
 }

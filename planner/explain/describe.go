@@ -161,6 +161,15 @@ func describeExchange(o *operator, node *plan.Exchange) {
 		o.Label = "BROADCAST"
 	case plan.ExchangeHash:
 		o.Label = "HASH(" + strings.Join(each(node.Keys, (*expr.Expr).String), ",") + ")"
+		if len(node.Keys) == 0 {
+			o.Label = "RANDOM"
+		}
+		if node.Spread != nil {
+			o.add("spread over all nodes", node.Spread.String())
+		}
+		if node.Copy != nil {
+			o.add("copied to all nodes", node.Copy.String())
+		}
 	case plan.ExchangeMerge:
 		o.Name = "MERGING-EXCHANGE"
 		o.add("order by", each(node.Order, sortKey)...)

@@ -39,6 +39,17 @@ func (d describer) join(o *operator, node *plan.Join) {
 		sources = append(sources, d.runtimeFilter(filter.ID, "<-", node.Keys[filter.Key].Right)...)
 	}
 	o.add("runtime filters", sources...)
+	if d.Verbose && d.query.Nodes > 1 {
+		o.add("broadcast cost", describeCost(node.Costs.Broadcast))
+		o.add("partitioned cost", describeCost(node.Costs.Partitioned))
+	}
+}
+
+func describeCost(cost plan.Cost) string {
+	if !cost.Possible {
+		return "not possible"
+	}
+	return formatBytes(cost.Total()) + " (network " + formatBytes(cost.Network) + " + memory " + formatBytes(cost.Memory) + ")"
 }
 
 func joinMethod(node *plan.Join) string {

@@ -6,7 +6,6 @@ import (
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/stats"
 	"github.com/oribi-db/oribi/operators/expr"
-	"github.com/oribi-db/oribi/planner/estimate"
 	"github.com/oribi-db/oribi/planner/logical"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
@@ -27,7 +26,7 @@ func TableStats(table logical.Table) Report {
 	if computed := table.Stats.Computed(); computed != nil {
 		var rowSize float64
 		for i, field := range table.Data.Fields() {
-			rowSize += estimate.FixedSize(field.Type) + computed.Columns[i].AverageBytes
+			rowSize += float64(field.Type.FixedSize()) + computed.Columns[i].AverageBytes
 		}
 		rows, size = computed.Rows, text(formatBytes(rowSize*float64(computed.Rows)))
 	}
@@ -60,7 +59,7 @@ func ColumnStats(table logical.Table) Report {
 
 func columnRow(field source.Field, column stats.Column) []vector.Value {
 	if !field.Type.HeldAsBytes() {
-		column.AverageBytes = estimate.FixedSize(field.Type)
+		column.AverageBytes = float64(field.Type.FixedSize())
 		column.MaxBytes = int64(column.AverageBytes)
 	}
 	low, high, frequent := vector.NullValue, vector.NullValue, vector.NullValue

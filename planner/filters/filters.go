@@ -93,7 +93,7 @@ func (d descent) visit(node plan.Node, e *expr.Expr) {
 	case *plan.Project:
 		d.enter(node.Input, logical.SubstitutionOf(node.Bindings).Apply(e))
 	case *plan.Aggregate:
-		if followsFrom(e, constantGroups(node)) {
+		if _, columns := logical.Sides(logical.CommonGroups(node)); followsFrom(e, columns) {
 			d.enter(node.Input, logical.SubstitutionOf(node.Groups).Apply(e))
 		}
 	case *plan.Window:
@@ -111,17 +111,6 @@ func (d descent) visit(node plan.Node, e *expr.Expr) {
 	case *plan.Join:
 		d.visitJoin(node, e)
 	}
-}
-
-// constantGroups returns the group columns that every grouping set has.
-func constantGroups(node *plan.Aggregate) []*expr.Expr {
-	var groups []*expr.Expr
-	for i, group := range node.Groups {
-		if !slices.ContainsFunc(node.Sets, func(set []int) bool { return !slices.Contains(set, i) }) {
-			groups = append(groups, group.Column.Ref())
-		}
-	}
-	return groups
 }
 
 // followsFrom reports whether rows that are equal in keys are sure to be equal in e.

@@ -89,6 +89,34 @@ func (t Type) HeldAsBytes() bool { return t.ID == StringID || t.ID == BinaryID |
 // HeldAsInteger reports whether values of t are held as integers.
 func (t Type) HeldAsInteger() bool { return !t.IsFloat() && !t.HeldAsBytes() }
 
+// StringOverhead is what a string takes beside its bytes, as Impala counts it.
+const StringOverhead = 12
+
+// FixedSize returns the bytes that a value takes at its type's full width, a string's text aside.
+func (t Type) FixedSize() int {
+	const digitsIn32Bits, digitsIn64Bits = 9, 18
+	switch t.ID {
+	case NullID, BooleanID, TinyIntID, UTinyIntID:
+		return 1
+	case SmallIntID, USmallIntID:
+		return 2
+	case IntegerID, UIntegerID, FloatID, DateID:
+		return 4
+	case StringID, BinaryID, OpaqueID:
+		return StringOverhead
+	case IntervalID:
+		return 16
+	case DecimalID:
+		if t.Precision <= digitsIn32Bits {
+			return 4
+		}
+		if t.Precision > digitsIn64Bits {
+			return 16
+		}
+	}
+	return 8
+}
+
 var names = [...]string{
 	NullID: "NULL", BooleanID: "BOOLEAN",
 	TinyIntID: "TINYINT", SmallIntID: "SMALLINT", IntegerID: "INTEGER", BigIntID: "BIGINT",
