@@ -5,7 +5,7 @@ import (
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
-	"github.com/oribi-db/oribi/operators/aggregate"
+	"github.com/oribi-db/oribi/operators/aggregate/groupby"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/join"
 	"github.com/oribi-db/oribi/operators/pipeline"
@@ -75,7 +75,7 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 	case *plan.Join:
 		return join.New(env, node, inputs[0], inputs[1], needed, &b.board)
 	case *plan.Aggregate:
-		return aggregate.New(env, node, inputs[0], needed)
+		return groupby.New(env, node, inputs[0], needed)
 	case *plan.Sort:
 		return sort.New(env, node, inputs[0], needed)
 	case *plan.Window:

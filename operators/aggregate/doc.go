@@ -1,18 +1,13 @@
-// Package aggregate computes GROUP BY, and declares the aggregate functions.
+// Package aggregate declares the aggregate functions and computes them, for
+// package groupby and for windows.
 //
-// A Program compiles calls into accumulators, which keep a column of states that
-// is indexed by group number. Window functions use them too. The operator gets
-// the numbers from a hashtable.GroupTable.
+//	calls ─Compile─▶ Program ─▶ States ─Reader─▶ results
+//	                              ├─ row counts   [ group 0 | group 1 | ... ]
+//	                              ├─ sum(x)       [ group 0 | group 1 | ... ]
+//	                              └─ max(y)       [ group 0 | group 1 | ... ]
 //
-//	                 ┌ while it reduces ─▶ worker's table ─────────┐
-//	rows ─▶ worker ──┤                                             ├─▶ merge ─▶ results
-//	                 └ once it does not ─▶ rows, sorted by hash ───┘
-//
-// Workers share nothing until the input ends. Their tables are then merged in the
-// cheapest way that applies: along their keys if each met them in ascending
-// order, into the largest table if that is little work, or else by partition, in
-// parallel, each in a table that fits the cache and is emitted at once.
-//
-// A DISTINCT call has a grouping of its own in front, by the keys and its
-// arguments. A grouping set is merged from the states of a finer one.
+// A state is a column that is indexed by group number, so updating it is one loop
+// over a batch. Calls share states where they can. Combining is commutative, as a
+// function that depends on the order of rows keeps their positions; so how rows
+// are shared among workers changes no result, except in the rounding of floats.
 package aggregate

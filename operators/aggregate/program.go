@@ -78,6 +78,9 @@ func Compile(calls []plan.Call) (*Program, error) {
 // Inputs returns the expressions whose values States.Update takes.
 func (p *Program) Inputs() []*expr.Expr { return p.inputs }
 
+// Positioned reports whether some call depends on the order of rows.
+func (p *Program) Positioned() bool { return p.positioned }
+
 // Holistic reports whether some call keeps every row, so that combining states takes time in proportion to them.
 func (p *Program) Holistic() bool {
 	return slices.ContainsFunc(p.states, func(spec stateSpec) bool { return spec.kind.isHolistic() })

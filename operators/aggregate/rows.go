@@ -104,8 +104,8 @@ func (r *rows) serve(spec *stateSpec) {
 	r.spec, r.scratch = spec, vector.Resize(r.scratch, len(spec.inputs))
 }
 
-// fillPositions makes out the positions of n rows that start at a row of a morsel.
-func fillPositions(out *vector.Vector, place, first int64, n int) {
+// FillPositions makes out the positions of n rows that start at a row of a morsel.
+func FillPositions(out *vector.Vector, place, first int64, n int) {
 	out.Reset(vector.KindInt128, n)
 	positions := vector.Values[vector.Int128](out)
 	for i := range positions {

@@ -164,3 +164,21 @@ func readEstimate(r *Reader, out *vector.Vector) error {
 	}
 	return r.narrow(out)
 }
+
+// A DistinctSample estimates the number of distinct hashes from one in sampleRate of them.
+type DistinctSample struct{ registers registers }
+
+const sampleRate = 64
+
+// Add counts hashes.
+func (s *DistinctSample) Add(hashes []uint64) {
+	const unusedBits = 32 // a sketch looks at the top of a hash, and seldom far up from the bottom
+	for _, hash := range hashes {
+		if hash>>unusedBits%sampleRate == 0 {
+			s.registers.add(markOf(hash))
+		}
+	}
+}
+
+// Estimate returns about how many of them were distinct.
+func (s *DistinctSample) Estimate() float64 { return sampleRate * s.registers.estimate() }

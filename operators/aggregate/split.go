@@ -47,7 +47,7 @@ type SplitCall struct {
 // results. It reports false if the call must see all of a group's rows at once.
 func Split(call plan.Call, newColumn func(name string, t types.Type) expr.Column) (SplitCall, bool) {
 	f := byName[call.Func]
-	if f == nil || isDistinct(&call) || f.state.isHolistic() || f.state.dependsOnOrder() && len(call.OrderBy) > 0 {
+	if f == nil || IsDistinct(&call) || f.state.isHolistic() || f.state.dependsOnOrder() && len(call.OrderBy) > 0 {
 		return SplitCall{}, false
 	}
 	s := splitter{call: call, newColumn: newColumn}
@@ -118,10 +118,4 @@ func decimalScale(t types.Type) int {
 		return 0
 	}
 	return int(t.Scale)
-}
-
-// isDistinct reports whether a call's result would change if repeated rows were not dropped.
-func isDistinct(call *plan.Call) bool {
-	f := byName[call.Func]
-	return call.Distinct && f != nil && !f.state.ignoresRepeats()
 }

@@ -67,13 +67,13 @@ func (s *States) Update(groups []int32, inputs []*vector.Vector, positions []int
 		s.inputs = append(append(s.inputs[:0], inputs...), &s.positions)
 		inputs = s.inputs
 	}
-	return s.update(groups, s.size, inputs)
+	return s.Add(groups, s.size, inputs)
 }
 
 // Combine adds the rows of each of from's groups to the matching one of into, in
 // order. from has the same program, and may be s unless the program is holistic: then it must be sealed.
 func (s *States) Combine(into []int32, from *States, groups []int32) error {
-	return s.combine(into, s.size, from, groups)
+	return s.Merge(into, s.size, from, groups)
 }
 
 // Seal prepares for reading. It is needed again after any change.
@@ -88,9 +88,9 @@ func (s *States) Seal() error {
 	return nil
 }
 
-// update first grows to size. Every group that this adds must be among groups.
-// The positions, if the program needs them, are the last of inputs.
-func (s *States) update(groups []int32, size int, inputs []*vector.Vector) error {
+// Add is like Update, but first grows to size, which is cheaper than Grow: every new group must be among groups.
+// If the program is Positioned, the last of inputs comes from FillPositions.
+func (s *States) Add(groups []int32, size int, inputs []*vector.Vector) error {
 	for i := range s.rows {
 		s.rows[i].choose(&s.program.conditions[i], groups, inputs)
 	}
@@ -203,8 +203,8 @@ func (s *States) resize(n int) (err error) {
 	return err
 }
 
-// combine first grows to size. Every group that this adds must be among into.
-func (s *States) combine(into []int32, size int, from *States, groups []int32) (err error) {
+// Merge is to Combine as Add is to Update: every new group must be among into.
+func (s *States) Merge(into []int32, size int, from *States, groups []int32) (err error) {
 	if from.counting {
 		err = s.startCounting()
 	}
@@ -248,8 +248,8 @@ func addPairs[T int64 | float64](sums []T, into []int32, from []T, groups []int3
 	}
 }
 
-// mayFail reports whether reading a call's results can return an error.
-func (s *States) mayFail(call int) bool {
+// MayFail reports whether reading a call's results can return an error.
+func (s *States) MayFail(call int) bool {
 	c := &s.program.calls[call]
 	if c.state == absent {
 		return false

@@ -1,17 +1,21 @@
-package aggregate
+package groupby
 
 import (
 	"github.com/oribi-db/oribi/hashtable"
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/vector"
 )
+
+// absent stands for an index of nothing.
+const absent = -1
 
 // A part is some of a grouping's groups: their keys, and their states for each of its programs.
 type part struct {
 	account *memory.Account
 	table   *hashtable.GroupTable
-	states  []*States
+	states  []*aggregate.States
 
 	keys   []*vector.Vector
 	loaded []vector.Vector
@@ -20,7 +24,7 @@ type part struct {
 
 func (g *grouping) newPart() *part {
 	account := g.env.Memory.NewPart()
-	p := &part{account: account, table: hashtable.NewGroupTable(account, g.kinds), states: make([]*States, len(g.programs))}
+	p := &part{account: account, table: hashtable.NewGroupTable(account, g.kinds), states: make([]*aggregate.States, len(g.programs))}
 	for i, program := range g.programs {
 		p.states[i] = program.NewStates(account)
 	}
@@ -44,7 +48,7 @@ func (p *part) add(program, n int, keys, inputs []*vector.Vector) error {
 	if err != nil {
 		return err
 	}
-	return p.states[program].update(groups, p.table.Len(), inputs)
+	return p.states[program].Add(groups, p.table.Len(), inputs)
 }
 
 // absorb merges some groups of a sealed part, by the given columns of their keys. It takes the states of the first programs.
@@ -56,7 +60,7 @@ func (p *part) absorb(from *part, groups []int32, columns []int, programs int) e
 	}
 	into, err := p.table.Find(len(groups), p.loadKeys(from, groups, columns))
 	for i := 0; i < programs && err == nil; i++ {
-		err = p.states[i].combine(into, p.table.Len(), from.states[i], groups)
+		err = p.states[i].Merge(into, p.table.Len(), from.states[i], groups)
 	}
 	return err
 }

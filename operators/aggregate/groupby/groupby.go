@@ -1,8 +1,22 @@
-package aggregate
+// Package groupby runs Aggregate nodes. A hashtable.GroupTable numbers the groups, and aggregate.States holds their states.
+//
+//	                 ┌ while it reduces ─▶ worker's table ─────────┐
+//	rows ─▶ worker ──┤                                             ├─▶ merge ─▶ results
+//	                 └ once it does not ─▶ rows, sorted by hash ───┘
+//
+// Workers share nothing until the input ends. Their tables are then merged in the
+// cheapest way that applies: along their keys if each met them in ascending
+// order, into the largest table if that is little work, or else by partition, in
+// parallel, each in a table that fits the cache and is emitted at once.
+//
+// A DISTINCT call has a grouping of its own in front, by the keys and its
+// arguments. A grouping set is merged from the states of a finer one.
+package groupby
 
 import (
 	"slices"
 
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
@@ -77,7 +91,7 @@ func (o *operator) Run(into pipeline.Sink) error {
 }
 
 func (o *operator) makeGroupings() {
-	programs := make([]*Program, len(o.layers))
+	programs := make([]*aggregate.Program, len(o.layers))
 	for i := range o.layers {
 		programs[i] = o.layers[i].program
 	}
@@ -90,7 +104,7 @@ func (o *operator) makeGroupings() {
 			}
 			kept := programs
 			if layer > 0 {
-				kept = []*Program{{}}
+				kept = []*aggregate.Program{{}}
 				for _, e := range programs[layer].Inputs() {
 					kinds = append(kinds, vector.NarrowestKind(e.Type))
 				}
@@ -161,7 +175,7 @@ func (in *intake) add(layer, set int, batch *vector.Batch) error {
 	for _, input := range in.layers[layer].inputs {
 		vectors = append(vectors, batch.Column(input))
 	}
-	if g.programs[0].positioned {
+	if g.programs[0].Positioned() {
 		vectors = append(vectors, in.positions.next(in.worker, n))
 	}
 	in.vectors = vectors
@@ -206,7 +220,7 @@ type positioner struct {
 }
 
 func (p *positioner) next(w *pipeline.Worker, n int) *vector.Vector {
-	fillPositions(&p.positions, w.Place(), p.rows, n)
+	aggregate.FillPositions(&p.positions, w.Place(), p.rows, n)
 	p.rows += int64(n)
 	return &p.positions
 }

@@ -1,10 +1,11 @@
-package aggregate
+package groupby
 
 import (
 	"math/big"
 	"slices"
 	"strings"
 
+	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -61,11 +62,13 @@ func argumentsOf(call *plan.Call, rows []row) (kept [][2]vector.Value) {
 	seen := map[[2]vector.Value]bool{}
 	for _, r := range rows {
 		var args [2]vector.Value
-		for i, arg := range rowArguments(call) {
-			args[i] = r[arg.Column]
+		for i, arg := range call.Args {
+			if arg.Op == expr.OpColumn {
+				args[i] = r[arg.Column]
+			}
 		}
 		passes := call.Filter == nil || r[call.Filter.Column] == vector.BoolValue(true)
-		if passes && !args[1].Null && (!args[0].Null || byName[call.Func].keepsNull) && (!call.Distinct || !seen[args]) {
+		if passes && !args[1].Null && (!args[0].Null || slices.Contains([]string{"first", "last", "arg_min_null"}, call.Func)) && (!call.Distinct || !seen[args]) {
 			seen[args], kept = true, append(kept, args)
 		}
 	}

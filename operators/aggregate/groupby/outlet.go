@@ -1,9 +1,10 @@
-package aggregate
+package groupby
 
 import (
 	"slices"
 
 	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -21,7 +22,7 @@ type outlet struct {
 	groups    []int32
 	batch     vector.Batch
 	loaders   []resultLoader
-	reader    Reader
+	reader    aggregate.Reader
 	positions positioner
 }
 
@@ -79,7 +80,7 @@ func (out *outlet) feedDistinctCalls() error {
 	g, n := out.groupings[0][out.set], len(out.groups)
 	w := g.worker(out.worker)
 	columns := w.loadKeys(out.part, out.groups, out.groupings[out.layer][out.set].allColumns)
-	if g.programs[out.layer].positioned {
+	if g.programs[out.layer].Positioned() {
 		columns = append(columns, out.positions.next(out.worker, n))
 	}
 	return g.add(w, out.layer, n, columns[:len(g.kinds)], columns[len(g.kinds):])
@@ -94,7 +95,7 @@ func (out *outlet) push() error {
 			loader.vector.SetConst(out.columns[i].Type, vector.IntValue(int64(out.sets[out.set].number)), n)
 		case i < len(out.keys) && loader.key == absent:
 			loader.vector.SetConst(out.columns[i].Type, vector.NullValue, n)
-		case i >= len(out.keys) && out.part.states[loader.call.layer].mayFail(loader.call.call):
+		case i >= len(out.keys) && out.part.states[loader.call.layer].MayFail(loader.call.call):
 			if err := loader.read(&loader.vector, out.groups); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
-package aggregate
+package groupby
 
 import (
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -25,7 +26,7 @@ type grouping struct {
 	thresholds
 	kinds      []vector.Kind // of the keys
 	allColumns []int
-	programs   []*Program
+	programs   []*aggregate.Program
 	workers    pipeline.PerWorker[worker]
 }
 
@@ -37,10 +38,10 @@ type worker struct {
 	reduces bool
 	// The table is next reviewed when it has reviewAt groups, by what it has gained since the last time.
 	reviewAt, groupsBefore, rowsSince int
-	sample                            *distinctSample
+	sample                            *aggregate.DistinctSample
 }
 
-func newGrouping(env pipeline.Env, limits thresholds, kinds []vector.Kind, programs []*Program) *grouping {
+func newGrouping(env pipeline.Env, limits thresholds, kinds []vector.Kind, programs []*aggregate.Program) *grouping {
 	env.Memory = env.Memory.NewPart()
 	g := &grouping{env: env, thresholds: limits, kinds: kinds, programs: programs, workers: pipeline.NewPerWorker[worker](env.Instance)}
 	for i := range kinds {
@@ -82,33 +83,17 @@ func (g *grouping) review(w *worker) {
 func (g *grouping) setAside(w *worker, program int, keys, inputs []*vector.Vector) error {
 	const mostRowsPerGroup = 8
 	if w.aside == nil {
-		w.aside, w.sample = make([]*runWriter, len(g.programs)), &distinctSample{}
+		w.aside, w.sample = make([]*runWriter, len(g.programs)), &aggregate.DistinctSample{}
 		g.env.Stats.Note("stopped pre-aggregating")
 	}
 	if w.aside[program] == nil {
 		w.aside[program] = newRunWriter(g, len(keys)+len(inputs))
 	}
 	hashes, err := w.aside[program].add(keys, inputs)
-	w.sample.add(hashes)
+	w.sample.Add(hashes)
 	if w.rowsSince += len(hashes); w.rowsSince >= w.reviewAt {
 		w.reviewAt += g.reviewGroups
-		w.reduces = float64(w.rowsSince) > mostRowsPerGroup*w.sample.estimate()
+		w.reduces = float64(w.rowsSince) > mostRowsPerGroup*w.sample.Estimate()
 	}
 	return err
 }
-
-// A distinctSample estimates the number of distinct hashes from one in sampleRate of them.
-type distinctSample struct{ registers registers }
-
-const sampleRate = 64
-
-func (s *distinctSample) add(hashes []uint64) {
-	const unusedBits = 32 // a sketch looks at the top of a hash, and seldom far up from the bottom
-	for _, hash := range hashes {
-		if hash>>unusedBits%sampleRate == 0 {
-			s.registers.add(markOf(hash))
-		}
-	}
-}
-
-func (s *distinctSample) estimate() float64 { return sampleRate * s.registers.estimate() }

@@ -1,12 +1,10 @@
-package aggregate
+package groupby
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/plan"
-	"github.com/oribi-db/oribi/vector/types"
 )
 
 // A groupingSet is one list of keys to aggregate by.
@@ -45,7 +43,7 @@ func arrangeSets(node *plan.Aggregate) []groupingSet {
 // other's are DISTINCT, and see one row for each group and value of their program's inputs.
 type layer struct {
 	calls   []plan.Call
-	program *Program
+	program *aggregate.Program
 	inputs  []int // where the program's inputs are among the columns of the operator's input
 }
 
@@ -57,11 +55,11 @@ func arrangeCalls(calls []plan.Call) (layers []layer, places []callPlace, err er
 	layers = []layer{{}}
 	for _, call := range calls {
 		index := 0
-		if isDistinct(&call) {
-			if call, err = normalizeDistinct(call); err != nil {
+		if aggregate.IsDistinct(&call) {
+			if call, err = aggregate.NormalizeDistinct(call); err != nil {
 				return nil, nil, err
 			}
-			index = 1 + slices.IndexFunc(layers[1:], func(l layer) bool { return seeSameRows(&l.calls[0], &call) })
+			index = 1 + slices.IndexFunc(layers[1:], func(l layer) bool { return aggregate.SeeSameRows(&l.calls[0], &call) })
 			if index == 0 {
 				index, layers = len(layers), append(layers, layer{})
 			}
@@ -70,34 +68,7 @@ func arrangeCalls(calls []plan.Call) (layers []layer, places []callPlace, err er
 		layers[index].calls = append(layers[index].calls, call)
 	}
 	for i := 0; i < len(layers) && err == nil; i++ {
-		layers[i].program, err = Compile(layers[i].calls)
+		layers[i].program, err = aggregate.Compile(layers[i].calls)
 	}
 	return layers, places, err
-}
-
-// normalizeDistinct makes sure that a call's inputs are equal whenever its arguments are.
-func normalizeDistinct(call plan.Call) (plan.Call, error) {
-	call.Args = slices.Clone(call.Args)
-	for i, arg := range call.Args {
-		if arg.Type.ID == types.OpaqueID {
-			return call, fmt.Errorf("cannot compute %s(DISTINCT ...): %w", call.Func, errNotComparable)
-		}
-		call.Args[i] = expr.Key(arg)
-	}
-	if !byName[call.Func].state.dependsOnOrder() {
-		return call, nil
-	}
-	for _, key := range call.OrderBy {
-		if !slices.ContainsFunc(call.Args, func(arg *expr.Expr) bool {
-			return expr.Equal(arg, key.Expr) || arg.Op == expr.OpCast && expr.Equal(expr.Key(arg.Args[0]), key.Expr)
-		}) {
-			return call, fmt.Errorf("%s(DISTINCT ...) can only be ordered by its arguments, and not by %s", call.Func, key.Expr)
-		}
-	}
-	return call, nil
-}
-
-func seeSameRows(a, b *plan.Call) bool {
-	same := func(x, y *expr.Expr) bool { return expr.Equal(x, y) && (x == nil || !expr.Volatile(x)) }
-	return slices.EqualFunc(rowArguments(a), rowArguments(b), same) && same(a.Filter, b.Filter)
 }

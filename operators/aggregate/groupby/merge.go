@@ -1,4 +1,4 @@
-package aggregate
+package groupby
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"github.com/oribi-db/oribi/hashtable"
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -72,7 +73,9 @@ func (g *grouping) sealAll(workers []*worker) error {
 	return g.env.Parallel(len(workers), seal)
 }
 
-func (g *grouping) holistic() bool { return slices.ContainsFunc(g.programs, (*Program).Holistic) }
+func (g *grouping) holistic() bool {
+	return slices.ContainsFunc(g.programs, (*aggregate.Program).Holistic)
+}
 
 func (g *grouping) mergeInto(target *part, parts []*part) (result, error) {
 	for _, p := range parts {

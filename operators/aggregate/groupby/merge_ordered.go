@@ -1,4 +1,4 @@
-package aggregate
+package groupby
 
 import (
 	"cmp"

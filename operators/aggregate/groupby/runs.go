@@ -1,4 +1,4 @@
-package aggregate
+package groupby
 
 import (
 	"github.com/oribi-db/oribi/internal/rowstore"

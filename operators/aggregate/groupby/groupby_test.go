@@ -1,4 +1,4 @@
-package aggregate
+package groupby
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/vectortest"
+	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
@@ -86,7 +87,7 @@ func (h *harness) newColumn(name string, t types.Type) expr.Column {
 }
 
 func (h *harness) call(name string, args ...*expr.Expr) plan.Call {
-	name, args, result, err := Resolve(name, args)
+	name, args, result, err := aggregate.Resolve(name, args)
 	if err != nil {
 		h.Fatal(err)
 	}
@@ -119,7 +120,7 @@ func (h *harness) drawCall() plan.Call {
 		call.Filter = h.column(flagColumn)
 	}
 	call.Distinct = len(call.Args) > 0 && h.IntN(4) == 0
-	if byName[call.Func].state.dependsOnOrder() && (call.Distinct || h.IntN(2) == 0) {
+	if dependsOnOrder(call) && (call.Distinct || h.IntN(2) == 0) {
 		key, descending := h.column(), h.IntN(2) == 0
 		if call.Distinct {
 			key = call.Args[0]
@@ -127,6 +128,10 @@ func (h *harness) drawCall() plan.Call {
 		call.OrderBy = []plan.SortKey{{Expr: key, Descending: descending, NullsFirst: descending}}
 	}
 	return call
+}
+
+func dependsOnOrder(call plan.Call) bool {
+	return slices.Contains(strings.Fields("first last any_value arg_min arg_max arg_min_null mode string_agg"), call.Func)
 }
 
 func (h *harness) drawNode() *plan.Aggregate {
@@ -267,7 +272,7 @@ func (h *harness) compare(node *plan.Aggregate, got, want []row) {
 	}
 }
 
-func FuzzAggregate(f *testing.F) {
+func FuzzGroupBy(f *testing.F) {
 	for seed := range uint64(500) {
 		f.Add(seed, uint16(seed*seed*seed%1200))
 	}
@@ -288,7 +293,7 @@ func TestTwoPhasesAgreeWithOne(t *testing.T) {
 			second.Groups = append(second.Groups, plan.Binding{Column: group.Column, Expr: group.Column.Ref()})
 		}
 		for _, call := range calls {
-			if split, ok := Split(call, h.newColumn); ok {
+			if split, ok := aggregate.Split(call, h.newColumn); ok {
 				whole.Calls, first.Calls, second.Calls = append(whole.Calls, call), append(first.Calls, split.Partial...), append(second.Calls, split.Final)
 			}
 		}
@@ -298,7 +303,7 @@ func TestTwoPhasesAgreeWithOne(t *testing.T) {
 			partial = append(partial, h.mustRun(first, tableLayout, share)...)
 		}
 		// A partial aggregate that emits early does not keep the order of rows.
-		if len(whole.Groups) == 0 || !slices.ContainsFunc(whole.Calls, func(c plan.Call) bool { return byName[c.Func].state.dependsOnOrder() }) {
+		if len(whole.Groups) == 0 || !slices.ContainsFunc(whole.Calls, dependsOnOrder) {
 			h.compare(whole, h.mustRun(second, first.Columns(), partial), reference(whole, rows))
 		}
 	}
@@ -352,20 +357,6 @@ func TestDistinctCountEstimates(t *testing.T) {
 		got := float64(h.mustRun(node, tableLayout[:1], rows)[0][0].Int.Lo)
 		if math.Abs(got-float64(distinct)) > 0.06*float64(distinct) {
 			t.Errorf("%d distinct values are estimated as %v", distinct, got)
-		}
-	}
-}
-
-func TestSelectNth(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 4))
-	for range 500 {
-		values, distinct := make([]int64, 1+random.IntN(500)), 1+random.Int64N(1<<random.IntN(10))
-		for i := range values {
-			values[i] = math.MaxInt64 - random.Int64N(distinct)
-		}
-		sorted, n := slices.Sorted(slices.Values(values)), random.IntN(len(values))
-		if got := selectNth(values, n); got != sorted[n] || n+1 < len(values) && slices.Min(values[n+1:]) != sorted[n+1] {
-			t.Fatalf("value %d of %v is not %d", n, sorted, got)
 		}
 	}
 }
