@@ -31,6 +31,27 @@ func (b Bitmap) And(other Bitmap) {
 	}
 }
 
+// AndNot clears the bits that other has.
+func (b Bitmap) AndNot(other Bitmap) {
+	for i, word := range other[:min(len(b), len(other))] {
+		b[i] &^= word
+	}
+}
+
+// Or sets the bits that other has.
+func (b Bitmap) Or(other Bitmap) {
+	for i, word := range other[:min(len(b), len(other))] {
+		b[i] |= word
+	}
+}
+
+// Invert flips every bit.
+func (b Bitmap) Invert() {
+	for i := range b {
+		b[i] = ^b[i]
+	}
+}
+
 // Count returns how many of the first n bits are set.
 func (b Bitmap) Count(n int) int {
 	count := 0
@@ -44,10 +65,15 @@ func (b Bitmap) Count(n int) int {
 }
 
 // Unset iterates over the rows, of the first n, whose bit is clear. A nil bitmap has none.
-func (b Bitmap) Unset(n int) func(yield func(row int) bool) {
+func (b Bitmap) Unset(n int) func(yield func(row int) bool) { return b.rows(n, ^uint64(0)) }
+
+// Rows iterates over the rows, of the first n, whose bit is set. A nil bitmap has none.
+func (b Bitmap) Rows(n int) func(yield func(row int) bool) { return b.rows(n, 0) }
+
+func (b Bitmap) rows(n int, flip uint64) func(yield func(row int) bool) {
 	return func(yield func(int) bool) {
 		for i, word := range b {
-			for word = ^word; word != 0; word &= word - 1 {
+			for word ^= flip; word != 0; word &= word - 1 {
 				if row := i*64 + bits.TrailingZeros64(word); row >= n || !yield(row) {
 					return
 				}

@@ -79,3 +79,17 @@ func Codes(scratch, v *vector.Vector) []int32 {
 	kernels.Convert(scratch.Data, vector.KindInt32, v.Data, v.Kind)
 	return vector.Values[int32](scratch)
 }
+
+// Doubles returns the slots of a flat vector of floats as float64.
+func Doubles(scratch, v *vector.Vector) *vector.Vector {
+	if v.Kind == vector.KindFloat64 {
+		return v
+	}
+	scratch.Reset(vector.KindFloat64, v.Len)
+	scratch.Valid = v.Valid
+	doubles := vector.Values[float64](scratch)
+	for i, value := range vector.Values[float32](v) {
+		doubles[i] = float64(value)
+	}
+	return scratch
+}

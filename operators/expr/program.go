@@ -3,45 +3,58 @@ package expr
 import (
 	"errors"
 
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
-var errNoEvaluator = errors.New("evaluating expressions is not supported yet")
-
 // A Program computes expressions. It is safe for concurrent use.
-type Program struct{}
-
-// Compile prepares expressions for batches of the given layout.
-func Compile(exprs []*Expr, layout Layout) (*Program, error) { return nil, errNoEvaluator }
-
-// An Evaluator runs a Program, for one goroutine.
-type Evaluator struct{}
-
-// NewEvaluator returns an evaluator.
-func (p *Program) NewEvaluator() *Evaluator { return &Evaluator{} }
-
-// Eval returns one vector for each expression, in any form, valid until the next call and while the batch is.
-func (e *Evaluator) Eval(batch *vector.Batch) ([]*vector.Vector, error) { return nil, errNoEvaluator }
-
-// A Predicate is a conjunction. It is safe for concurrent use.
-type Predicate struct{}
-
-// CompilePredicate prepares conjuncts for batches of the given layout.
-func CompilePredicate(conjuncts []*Expr, layout Layout) (*Predicate, error) {
-	return nil, errNoEvaluator
+type Program struct {
+	roots []*step
+	steps int
 }
 
-// A Filter runs a Predicate, for one goroutine.
-type Filter struct{}
+// Compile prepares expressions for batches of the given layout.
+func Compile(exprs []*Expr, layout Layout) (*Program, error) {
+	c := compiler{layout: layout}
+	roots := c.compileAll(exprs)
+	return &Program{roots: roots, steps: len(c.steps)}, c.err
+}
 
-// NewFilter returns a filter.
-func (p *Predicate) NewFilter() *Filter { return &Filter{} }
+// An Evaluator runs a Program, for one goroutine.
+type Evaluator struct {
+	scope   scope
+	roots   []*node
+	results []*vector.Vector
+}
 
-// Select returns the rows, ascending, for which every conjunct is TRUE. They are valid until the next call.
-func (f *Filter) Select(batch *vector.Batch) ([]int32, error) { return nil, errNoEvaluator }
+// NewEvaluator returns an evaluator.
+func (p *Program) NewEvaluator() *Evaluator {
+	e := &Evaluator{scope: newScope(p.steps), results: make([]*vector.Vector, len(p.roots))}
+	e.roots = e.scope.instantiateAll(p.roots)
+	return e
+}
 
-// Refine clears the bits of mask whose rows do not pass, and returns how many are left.
-// Rows whose bit is clear already raise no error.
-func (f *Filter) Refine(batch *vector.Batch, mask vector.Bitmap) (int, error) {
-	return 0, errNoEvaluator
+// Eval returns one vector for each expression, in any form, valid until the next call and while the batch is.
+func (e *Evaluator) Eval(batch *vector.Batch) ([]*vector.Vector, error) {
+	e.scope.enter(batch)
+	for i, root := range e.roots {
+		e.results[i] = root.values()
+		for row := range root.failed.rows().Rows(batch.Len) {
+			return nil, root.errorAt(row)
+		}
+	}
+	return e.results, nil
+}
+
+// errorAt returns why a row failed. Messages are made only for batches of one row, so it computes the row again, alone.
+func (n *node) errorAt(row int) error {
+	if batch := n.scope.batch; batch.Len > 1 {
+		var selector compute.Selector
+		n.scope.enter(selector.Select(batch, []int32{int32(row)}))
+		n.values()
+	}
+	if n.failed.rows() == nil {
+		return errors.New("cannot compute " + n.source.String())
+	}
+	return n.failed.err
 }

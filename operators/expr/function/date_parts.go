@@ -1,0 +1,125 @@
+package function
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/oribi-db/oribi/operators/expr/calendar"
+	"github.com/oribi-db/oribi/vector"
+)
+
+var partAliases = map[string]string{
+	"dow": "dayofweek", "weekday": "dayofweek", "dayofweek": "dayofweek", "isodow": "isodow",
+	"doy": "dayofyear", "dayofyear": "dayofyear", "isoyear": "isoyear", "yearweek": "yearweek", "era": "era",
+	"epoch": "epoch", "julian": "julian", "jd": "julian",
+	"timezone": "timezone", "timezone_hour": "timezone_hour", "timezone_minute": "timezone_minute",
+}
+
+// Extractor returns the name of the function that extracts a part, such as "year" or "dow".
+func Extractor(part string) (string, error) {
+	if name, ok := partAliases[strings.ToLower(part)]; ok {
+		return name, nil
+	}
+	unit, err := calendar.FindUnit(part)
+	if err != nil {
+		return "", fmt.Errorf("%q is not a part of a date, such as 'year', 'dow' or 'epoch'", part)
+	}
+	return unit.Name, nil
+}
+
+func declareDateParts(r *registry) {
+	const monthsPerQuarter, julianEpoch = 3, 2440588
+	r.group = Dates
+	ofDate := func(names, summary string, part func(time.Time) int, ofInterval func(vector.Interval) int32) {
+		overloads := []overload{
+			pure1(func(day date) int64 { return int64(part(calendar.Midnight(int64(day)))) }),
+			pure1(func(t timestamp) int64 { return int64(part(t.time())) }),
+		}
+		if ofInterval != nil {
+			overloads = append(overloads, pure1(func(i interval) int64 { return int64(ofInterval(i.unpack())) }))
+		}
+		r.add(names, "x", summary, plain, overloads...)
+	}
+	years := func(length int32) func(vector.Interval) int32 {
+		return func(i vector.Interval) int32 { return i.Months / calendar.MonthsPerYear / length }
+	}
+	ofDate("millennium", "The millennium; the third began in 2001.", func(t time.Time) int { return period(t.Year(), 1000) }, years(1000))
+	ofDate("century", "The century; the 21st began in 2001.", func(t time.Time) int { return period(t.Year(), 100) }, years(100))
+	ofDate("decade", "The year divided by 10.", func(t time.Time) int { return t.Year() / 10 }, years(10))
+	ofDate("year", "The year.", time.Time.Year, years(1))
+	ofDate("quarter", "The quarter, from 1 to 4.", func(t time.Time) int { return (int(t.Month())-1)/monthsPerQuarter + 1 },
+		func(i vector.Interval) int32 { return i.Months%calendar.MonthsPerYear/monthsPerQuarter + 1 })
+	ofDate("month", "The month, from 1 to 12.", func(t time.Time) int { return int(t.Month()) },
+		func(i vector.Interval) int32 { return i.Months % calendar.MonthsPerYear })
+	ofDate("day dayofmonth", "The day of the month.", time.Time.Day, func(i vector.Interval) int32 { return i.Days })
+	ofDate("dayofweek weekday", "The day of the week, from Sunday, 0, to 6.", func(t time.Time) int { return int(t.Weekday()) }, nil)
+	ofDate("isodow", "The day of the week, from Monday, 1, to 7.", calendar.ISOWeekday, nil)
+	ofDate("dayofyear", "The day of the year, from 1.", time.Time.YearDay, nil)
+	ofDate("week weekofyear", "The ISO week.", calendar.ISOWeek, nil)
+	ofDate("isoyear", "The year that the ISO week belongs to.", calendar.ISOYear, nil)
+	ofDate("yearweek", "The ISO year times 100, plus the week.", yearWeek, nil)
+	ofDate("era", "1 from the year 1 on, else 0.", func(t time.Time) int { return min(max(t.Year(), 0), 1) }, nil)
+
+	ofClock := func(name, summary string, within, unit int64) {
+		part := func(micros int64) int64 {
+			_, micros = calendar.FloorDivide(micros, within)
+			return micros / unit
+		}
+		r.add(name, "x", summary, plain,
+			pure1(func(t timestamp) int64 { return part(int64(t)) }),
+			pure1(func(t clock) int64 { return partOfSpan(int64(t), within, unit) }),
+			pure1(func(i interval) int64 { return partOfSpan(i.unpack().Micros, within, unit) }))
+	}
+	ofClock("hour", "The hour.", calendar.MicrosPerDay, calendar.MicrosPerHour)
+	ofClock("minute", "The minute.", calendar.MicrosPerHour, calendar.MicrosPerMinute)
+	ofClock("second", "The whole seconds within the minute.", calendar.MicrosPerMinute, calendar.MicrosPerSecond)
+	ofClock("millisecond", "The milliseconds within the minute.", calendar.MicrosPerMinute, calendar.MicrosPerMilli)
+	ofClock("microsecond", "The microseconds within the minute.", calendar.MicrosPerMinute, 1)
+
+	r.add("epoch", "x", "The seconds since 1970 as a DOUBLE, or those in a time or an interval.", plain,
+		pure1(seconds[timestamp]), pure1(seconds[instant]), pure1(seconds[clock]), pure1(intervalSeconds))
+	r.add("julian", "x", "The Julian day number, with the time as a fraction.", plain,
+		pure1(func(t timestamp) float64 { return float64(t)/calendar.MicrosPerDay + julianEpoch }))
+	r.add("timezone_hour", "x", "The hours by which the session's zone is ahead of UTC.", plain,
+		rows1(func(c *Call, t instant) int64 { return c.zone.Offset(int64(t)) / calendar.MicrosPerHour }))
+	r.add("timezone_minute", "x", "The minutes beyond timezone_hour.", plain,
+		rows1(func(c *Call, t instant) int64 { return c.zone.Offset(int64(t)) / calendar.MicrosPerMinute % 60 }))
+}
+
+func (t timestamp) time() time.Time { return time.UnixMicro(int64(t)).UTC() }
+
+// period numbers centuries or millennia, of which there is no 0th.
+func period(year, length int) int {
+	if year > 0 {
+		return (year-1)/length + 1
+	}
+	return year/length - 1
+}
+
+func yearWeek(t time.Time) int {
+	year, week := t.ISOWeek()
+	if year <= 0 {
+		week = -week
+	}
+	return year*100 + week
+}
+
+// partOfSpan keeps the sign, and lets the hours run past a day.
+func partOfSpan(micros, within, unit int64) int64 {
+	if within == calendar.MicrosPerDay {
+		return micros / unit
+	}
+	return micros % within / unit
+}
+
+func seconds[T timestamp | instant | clock](t T) float64 {
+	return float64(t) / calendar.MicrosPerSecond
+}
+
+func intervalSeconds(packed interval) float64 {
+	const daysPerYear = 365.25
+	i := packed.unpack()
+	days := float64(i.Months/calendar.MonthsPerYear)*daysPerYear + float64(i.Months%calendar.MonthsPerYear*calendar.DaysPerMonth) + float64(i.Days)
+	return days*calendar.SecondsPerDay + seconds(clock(i.Micros))
+}

@@ -1,0 +1,60 @@
+package function
+
+import (
+	"strings"
+
+	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels"
+	"github.com/oribi-db/oribi/operators/expr/like"
+	"github.com/oribi-db/oribi/vector"
+	"github.com/oribi-db/oribi/vector/types"
+)
+
+func declarePatterns(r *registry) {
+	r.group = Patterns
+	likes := matching(like.Compile, rows2(matchLike))
+	r.add("like", "text, pattern", "text LIKE pattern: % stands for any characters, and _ for one.", plain, likes)
+	r.add("like_escape", "text, pattern, escape", "text LIKE pattern ESCAPE escape.", MayFail, likes.plus(types.String))
+	r.add("ilike", "text, pattern", "As like, ignoring case.", plain, rows2(matchLowered))
+	r.add("ilike_escape", "text, pattern, escape", "As like_escape, ignoring case.", MayFail, rows2(matchLowered).plus(types.String))
+	r.add("starts_with prefix", "text, part", "Whether text starts with part.", plain,
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around(part, "", ""), nil }, pure2(strings.HasPrefix)))
+	r.add("contains", "text, part", "Whether part occurs in text.", plain,
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", part, ""), nil }, pure2(strings.Contains)))
+	r.add("ends_with suffix", "text, part", "Whether text ends with part.", plain,
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", "", part), nil }, pure2(strings.HasSuffix)))
+	declareRegularExpressions(r)
+}
+
+// matching returns byRow, with a path for whole vectors when the pattern is the same in all rows.
+func matching(compile func(pattern, escape string) (*like.Pattern, error), byRow overload) overload {
+	o := byRow
+	o.kernel = func(c *Call) {
+		if c.row = 0; c.rows == 1 || c.args[1].Len > 1 || c.args[len(c.args)-1].Len > 1 {
+			byRow.kernel(c)
+			return
+		}
+		pattern, ok := prepare(c, c.stringAt(1), c.stringAt(2), compile)
+		if !ok {
+			byRow.kernel(c)
+			return
+		}
+		c.mask = vector.Resize(c.mask, vector.BitmapWords(c.rows))
+		pattern.Mark(c.mask, &c.args[0].Vector)
+		kernels.BlendInt8(memory.Cast[int8](results[bool](c)), []int8{1}, c.mask)
+	}
+	return o
+}
+
+func matchLike(c *Call, s, source string) bool {
+	pattern, ok := prepare(c, source, c.stringAt(2), like.Compile)
+	return ok && pattern.Match(s)
+}
+
+func matchLowered(c *Call, s, source string) bool {
+	pattern, ok := prepare(c, source, c.stringAt(2), func(source, escape string) (*like.Pattern, error) {
+		return like.Compile(strings.ToLower(source), strings.ToLower(escape))
+	})
+	c.buffer = appendLower(c.scratch(), s)
+	return ok && pattern.Match(memory.AsString(c.buffer))
+}

@@ -1,0 +1,317 @@
+package function
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/oribi-db/oribi/operators/expr/coerce"
+	"github.com/oribi-db/oribi/vector"
+	"github.com/oribi-db/oribi/vector/types"
+)
+
+var (
+	errEmptyFill        = errors.New("the fill is empty")
+	errUnequalLengths   = errors.New("the strings differ in length")
+	errTooLongToCompare = errors.New("the strings are too long to compare")
+)
+
+func declareStrings(r *registry) {
+	r.group = Strings
+	r.add("length len char_length character_length", "text", "The number of characters.", plain, pure1(characters))
+	r.add("strlen octet_length", "text", "The number of bytes in a string or a BINARY.", plain,
+		pure1(byteCount), pure1(byteCount).taking(types.Binary))
+	r.add("bit_length", "text", "The number of bits.", plain, pure1(func(s string) int64 { return 8 * byteCount(s) }))
+	r.add("lower lcase", "text", "text in lower case.", plain, rows1(lower))
+	r.add("upper ucase", "text", "text in upper case.", plain,
+		rows1(func(c *Call, s string) text { return c.built(appendMapped(c.scratch(), s, 'a', toUpper)) }))
+	r.add("substring substr", "text, start [, length]", "The characters from start, which counts from 1, or from the end if negative.", plain,
+		rows2(func(c *Call, s string, start int64) text { return substring(c, s, start, farAway) }), rows3(substring))
+	r.add("left", "text, count", "The first count characters, or all but the last -count.", plain,
+		rows2(func(c *Call, s string, count int64) text { return c.part(s, 0, boundary(s, count, count < 0)) }))
+	r.add("right", "text, count", "The last count characters, or all but the first -count.", plain,
+		rows2(func(c *Call, s string, count int64) text { return c.part(s, boundary(s, count, count >= 0), len(s)) }))
+	r.add("trim", "text [, characters]", "text without spaces, or the given characters, at either end.", plain, trims(true, true)...)
+	r.add("ltrim", "text [, characters]", "As trim, at the start only.", plain, trims(true, false)...)
+	r.add("rtrim", "text [, characters]", "As trim, at the end only.", plain, trims(false, true)...)
+	r.add("lpad", "text, length, fill", "text cut to length, or filled up to it on the left.", MayFail, rows3(padding(true)))
+	r.add("rpad", "text, length, fill", "text cut to length, or filled up to it on the right.", MayFail, rows3(padding(false)))
+	r.add("concat", "x, ...", "The text of all arguments, skipping NULLs.", TakesNulls, rows0(concatenate).deriving(allText(1)))
+	r.add("concat_ws", "separator, x, ...", "As concat, with separator between the arguments.", TakesNulls, rows0(join).deriving(allText(2)))
+	r.add("repeat", "text, count", "text, count times over.", MayFail, rows2(repeat), rows2(repeat).taking(types.Binary, types.BigInt).returning(types.Binary))
+	r.add("replace", "text, old, new", "text with each old replaced by new.", plain, rows3(replace))
+	r.add("translate", "text, from, to", "text with each character of from replaced by the one at its place in to, or dropped.", plain, rows3(translate))
+	r.add("reverse", "text", "text backwards, keeping marks with their letters.", plain, rows1(reverse))
+	r.add("instr strpos position", "text, part", "Where part first occurs, counting from 1, or 0.", plain, pure2(position))
+	r.add("split_part", "text, separator, index", "A field of text, counting from 1, or from the end if negative.", plain, rows3(splitPart))
+	r.add("levenshtein editdist3", "a, b", "The fewest insertions, deletions and replacements of bytes that turn a into b.", MayFail, rows2(levenshtein))
+	r.add("hamming mismatches", "a, b", "The number of bytes at which two strings of one length differ.", MayFail, rows2(hamming))
+}
+
+func characters(s string) int64 {
+	count := int64(len(s))
+	for i := range len(s) {
+		if !utf8.RuneStart(s[i]) {
+			count--
+		}
+	}
+	return count
+}
+
+func byteCount(s string) int64 { return int64(len(s)) }
+
+// skip returns where the first count characters of s end.
+func skip(s string, count int64) (end int) {
+	if count >= int64(len(s)) {
+		return len(s)
+	}
+	for ; count > 0 && end < len(s); count-- {
+		for end++; end < len(s) && !utf8.RuneStart(s[end]); {
+			end++
+		}
+	}
+	return end
+}
+
+// farAway is a position beyond any string, to which a length can still be added.
+const farAway = 1 << 60
+
+// boundary returns the offset that is |count| characters from the start, or from the end.
+func boundary(s string, count int64, fromEnd bool) int {
+	if count = max(count, -max(count, -farAway)); fromEnd {
+		count = characters(s) - count
+	}
+	return skip(s, count)
+}
+
+// substring takes a negative length to mean the characters before start.
+func substring(c *Call, s string, start, length int64) text {
+	first, length := min(max(start, -farAway), farAway)-1, min(max(length, -farAway), farAway)
+	if start < 0 {
+		first += characters(s) + 1
+	}
+	first, last := max(min(first, first+length), 0), max(first, first+length)
+	from := skip(s, first)
+	return c.part(s, from, from+skip(s[from:], last-first))
+}
+
+func lower(c *Call, s string) text { return c.built(appendLower(c.scratch(), s)) }
+
+func appendLower(buffer []byte, s string) []byte {
+	return appendMapped(buffer, s, 'A', unicode.ToLower)
+}
+
+func toUpper(character rune) rune {
+	if character == 'ß' {
+		return 'ẞ'
+	}
+	return unicode.ToUpper(character)
+}
+
+// appendMapped changes the case of the 26 letters from first itself, and leaves other scripts to mapping.
+func appendMapped(buffer []byte, s string, first byte, mapping func(rune) rune) []byte {
+	const caseBit, letters = 0x20, 26
+	start := len(buffer)
+	buffer = append(buffer, s...)
+	for i, b := range buffer[start:] {
+		if b >= utf8.RuneSelf {
+			buffer = buffer[:start+i]
+			for _, character := range s[i:] {
+				buffer = utf8.AppendRune(buffer, mapping(character))
+			}
+			break
+		}
+		buffer[start+i] = b ^ byte((int(b-first)-letters)>>8)&caseBit
+	}
+	return buffer
+}
+
+func trims(left, right bool) []overload {
+	trim := func(c *Call, s string, drops func(rune) bool) text {
+		start, end := 0, len(s)
+		if left {
+			start = len(s) - len(strings.TrimLeftFunc(s, drops))
+		}
+		if right {
+			end = start + len(strings.TrimRightFunc(s[start:], drops))
+		}
+		return c.part(s, start, end)
+	}
+	isSpace := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r) }
+	return []overload{
+		rows1(func(c *Call, s string) text { return trim(c, s, isSpace) }),
+		rows2(func(c *Call, s, set string) text {
+			return trim(c, s, func(r rune) bool { return strings.ContainsRune(set, r) })
+		}),
+	}
+}
+
+func padding(onLeft bool) func(*Call, string, int64, string) text {
+	return func(c *Call, s string, length int64, fill string) text {
+		missing, fillLength := max(length, 0)-characters(s), characters(fill)
+		if missing <= 0 {
+			return c.copyText(s[:skip(s, length)])
+		}
+		if fillLength == 0 {
+			c.check(errEmptyFill)
+			return text{}
+		}
+		if !c.hasRoom(missing/fillLength, len(fill)) {
+			return text{}
+		}
+		buffer := c.scratch()
+		if !onLeft {
+			buffer, s = append(buffer, s...), ""
+		}
+		buffer = append(appendRepeated(buffer, fill, missing/fillLength), fill[:skip(fill, missing%fillLength)]...)
+		return c.built(append(buffer, s...))
+	}
+}
+
+func appendRepeated(buffer []byte, s string, count int64) []byte {
+	buffer = slices.Grow(buffer, int(count)*len(s))
+	for range count {
+		buffer = append(buffer, s...)
+	}
+	return buffer
+}
+
+func repeat(c *Call, s string, count int64) text {
+	if s == "" || count <= 0 || !c.hasRoom(count, len(s)) {
+		return text{}
+	}
+	return c.built(appendRepeated(c.scratch(), s, count))
+}
+
+// allText derives a function of at least so many arguments, of any type, that takes them as text.
+func allText(least int) derivation {
+	return func(b *Binding, args []coerce.Operand) bool {
+		b.Params, b.Result = slices.Repeat([]types.Type{types.String}, len(args)), types.String
+		return len(args) >= least
+	}
+}
+
+func concatenate(c *Call) text { return c.joined(0, "") }
+
+func join(c *Call) text {
+	if c.args[0].isNull(c.row) {
+		c.setNull()
+		return text{}
+	}
+	return c.joined(1, c.stringAt(0))
+}
+
+// joined returns the arguments from first on that are not NULL, with a separator between them.
+func (c *Call) joined(first int, separator string) text {
+	buffer, before := c.scratch(), ""
+	for i := first; i < len(c.args) && len(buffer) <= maxTextBytes; i++ {
+		if !c.args[i].isNull(c.row) {
+			buffer, before = append(append(buffer, before...), c.stringAt(i)...), separator
+		}
+	}
+	return c.built(buffer)
+}
+
+func replace(c *Call, s, old, replacement string) text {
+	buffer := c.scratch()
+	for old != "" && len(buffer) <= maxTextBytes {
+		before, after, found := strings.Cut(s, old)
+		if !found {
+			break
+		}
+		buffer, s = append(append(buffer, before...), replacement...), after
+	}
+	return c.built(append(buffer, s...))
+}
+
+func translate(c *Call, s, from, to string) text {
+	buffer := c.scratch()
+	for _, character := range s {
+		if at := strings.IndexRune(from, character); at >= 0 {
+			rest := to[skip(to, characters(from[:at])):]
+			buffer = append(buffer, rest[:skip(rest, 1)]...)
+		} else {
+			buffer = utf8.AppendRune(buffer, character)
+		}
+	}
+	return c.built(buffer)
+}
+
+func reverse(c *Call, s string) text {
+	buffer := vector.Resize(c.scratch(), len(s))
+	for state := -1; s != ""; {
+		cluster := s[:1]
+		if len(s) > 1 && s[0]|s[1] >= utf8.RuneSelf {
+			cluster, _, _, state = uniseg.FirstGraphemeClusterInString(s, state)
+		} else {
+			state = -1
+		}
+		s = s[len(cluster):]
+		copy(buffer[len(s):], cluster)
+	}
+	return c.built(buffer)
+}
+
+func position(s, part string) int64 {
+	at := strings.Index(s, part)
+	if at < 0 {
+		return 0
+	}
+	return characters(s[:at]) + 1
+}
+
+func splitPart(c *Call, s, separator string, index int64) text {
+	if separator == "" {
+		return substring(c, s, index, 1)
+	}
+	if index < 0 {
+		index += int64(strings.Count(s, separator)) + 2
+	}
+	start := 0
+	for field := range strings.SplitSeq(s, separator) {
+		if index--; index == 0 {
+			return c.part(s, start, start+len(field))
+		}
+		start += len(field) + len(separator)
+	}
+	return text{}
+}
+
+func levenshtein(c *Call, a, b string) int64 {
+	const maxCells = 1 << 30 // a few seconds
+	if int64(len(a))*int64(len(b)) > maxCells {
+		return c.must(0, errTooLongToCompare)
+	}
+	c.spare.Reset(vector.KindInt32, len(b)+1)
+	distances := vector.Values[int32](&c.spare)
+	for j := range distances {
+		distances[j] = int32(j)
+	}
+	for i := range len(a) {
+		diagonal := distances[0]
+		distances[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, distances[j+1] = distances[j+1], min(diagonal, distances[j]+1, distances[j+1]+1)
+		}
+	}
+	return int64(distances[len(b)])
+}
+
+func hamming(c *Call, a, b string) (count int64) {
+	if len(a) != len(b) {
+		return c.must(0, errUnequalLengths)
+	}
+	for i := range len(a) {
+		if a[i] != b[i] {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,124 @@
+// Package like matches strings against the patterns of SQL's LIKE.
+//
+// The % signs cut a pattern into segments. The first must match at the start and
+// the last at the end; each one between takes its earliest match, which is always
+// as good as any. So nothing is tried twice, and no pattern takes exponential time.
+package like
+
+import (
+	"bytes"
+	"errors"
+	"unicode/utf8"
+
+	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/vector"
+)
+
+// A Pattern is a compiled pattern. It is safe for concurrent use.
+type Pattern struct {
+	prefix, suffix segment
+	middle         []segment
+	open           bool // there is a %
+}
+
+// A segment is literal text with a _ between each piece and the next.
+type segment [][]byte
+
+// Compile parses a pattern. escape is empty, or the character that makes the next one literal.
+func Compile(pattern, escape string) (*Pattern, error) {
+	if utf8.RuneCountInString(escape) > 1 {
+		return nil, errors.New("the escape must be a single character")
+	}
+	segments, escaped := []segment{{nil}}, false
+	for len(pattern) > 0 {
+		_, size := utf8.DecodeRuneInString(pattern)
+		last := &segments[len(segments)-1]
+		switch character := pattern[:size]; {
+		case !escaped && character == escape:
+			escaped = true
+		case !escaped && character == "%":
+			segments = append(segments, segment{nil})
+		case !escaped && character == "_":
+			*last = append(*last, nil)
+		default:
+			(*last)[len(*last)-1], escaped = append((*last)[len(*last)-1], character...), false
+		}
+		pattern = pattern[size:]
+	}
+	if escaped {
+		return nil, errors.New("the pattern ends with its escape character")
+	}
+	p := &Pattern{prefix: segments[0], open: len(segments) > 1}
+	if p.open {
+		p.middle, p.suffix = segments[1:len(segments)-1], segments[len(segments)-1]
+	}
+	return p, nil
+}
+
+// Around returns the pattern of strings that start with prefix, go on to have infix, and end with suffix.
+func Around(prefix, infix, suffix string) *Pattern {
+	return &Pattern{prefix: segment{[]byte(prefix)}, middle: []segment{{[]byte(infix)}}, suffix: segment{[]byte(suffix)}, open: true}
+}
+
+// Match reports whether all of text matches.
+func (p *Pattern) Match(text string) bool {
+	rest, ok := p.prefix.cutStart(memory.AsBytes(text))
+	if !ok || !p.open {
+		return ok && len(rest) == 0
+	}
+	rest, ok = p.suffix.cutEnd(rest)
+	for i := 0; ok && i < len(p.middle); i++ {
+		rest, ok = p.middle[i].cutThrough(rest)
+	}
+	return ok
+}
+
+// Mark sets the bit of each row of a flat vector to whether it matches.
+func (p *Pattern) Mark(mask vector.Bitmap, v *vector.Vector) {
+	clear(mask)
+	views := vector.Values[vector.View](v)
+	for row := range views {
+		if p.Match(memory.AsString(views[row].Bytes(v.Buffers))) {
+			mask.Set(row)
+		}
+	}
+}
+
+func (s segment) cutStart(text []byte) (rest []byte, ok bool) {
+	text, ok = bytes.CutPrefix(text, s[0])
+	for _, piece := range s[1:] {
+		if !ok || len(text) == 0 {
+			return nil, false
+		}
+		_, size := utf8.DecodeRune(text)
+		text, ok = bytes.CutPrefix(text[size:], piece)
+	}
+	return text, ok
+}
+
+func (s segment) cutEnd(text []byte) (rest []byte, ok bool) {
+	text, ok = bytes.CutSuffix(text, s[len(s)-1])
+	for i := len(s) - 2; i >= 0; i-- {
+		if !ok || len(text) == 0 {
+			return nil, false
+		}
+		_, size := utf8.DecodeLastRune(text)
+		text, ok = bytes.CutSuffix(text[:len(text)-size], s[i])
+	}
+	return text, ok
+}
+
+// cutThrough returns what follows the segment's first match.
+func (s segment) cutThrough(text []byte) (rest []byte, ok bool) {
+	for {
+		at := bytes.Index(text, s[0])
+		if at < 0 {
+			return nil, false
+		}
+		if rest, ok = s.cutStart(text[at:]); ok || at == len(text) {
+			return rest, ok
+		}
+		_, size := utf8.DecodeRune(text[at:])
+		text = text[at+size:]
+	}
+}
