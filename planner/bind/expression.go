@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/operators/expr"
@@ -167,6 +168,9 @@ func (s *scope) bindInterval(e *sql.Interval) *expr.Expr {
 		countType = types.Double
 	}
 	count := s.bind(e.Count)
+	if count.Op == expr.OpConst && count.Type == types.String && !strings.ContainsAny(count.Value.Bytes, ".eE") {
+		count = must(expr.Coerce(count, types.BigInt)).at(e)
+	}
 	if countType == types.BigInt && !count.Type.IsInteger() {
 		count = s.call(e, "trunc", must(expr.Coerce(count, types.Double)).at(e))
 	}
