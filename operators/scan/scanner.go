@@ -111,7 +111,7 @@ func (s *scanner) scanBatch(n int) error {
 	}
 	s.rowsRead += int64(n)
 	clear(s.columns)
-	s.whole.Reset(len(s.columns), n)
+	resetBatch(&s.whole, len(s.columns), n)
 	s.rows, s.live = nil, n
 	if len(s.steps) > 0 {
 		if err := s.runSteps(); err != nil {
@@ -120,6 +120,16 @@ func (s *scanner) scanBatch(n int) error {
 		s.record(n, s.live)
 	}
 	return s.push()
+}
+
+// absent stands for a column that no step has needed yet.
+var absent vector.Vector
+
+func resetBatch(batch *vector.Batch, width, n int) {
+	batch.Reset(width, n)
+	for i := range width {
+		batch.Set(i, &absent)
+	}
 }
 
 func (s *scanner) runSteps() error {
@@ -160,7 +170,7 @@ func (s *scanner) current() *vector.Batch {
 func (s *scanner) runStep(step *step) (err error) {
 	if !step.prefersWhole(s.live, s.current().Len) {
 		s.pickLive()
-		s.picked.Reset(len(s.columns), s.live)
+		resetBatch(&s.picked, len(s.columns), s.live)
 		s.resetMask(s.live)
 		for i := range s.columns {
 			s.columns[i].inPick = false
