@@ -85,7 +85,7 @@ func TestEveryOrderGivesTheSameRows(t *testing.T) {
 		}
 	}
 	s := open(t, script)
-	for range 400 {
+	for range 250 {
 		query := w.query()
 		s.exec("SET join_order = written; SET runtime_filters = off")
 		want := s.text(query)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -113,7 +114,10 @@ func (c *sampledColumn) fill(d *draw, n int) {
 	c.batches = make([]vector.Vector, (n+sampleBatchRows-1)/sampleBatchRows)
 	for i := range c.batches {
 		rows := d.rows[:0]
-		for start := i * clusterRows; start < n; start += len(c.batches) * clusterRows {
+		for round := 0; round*len(c.batches)*clusterRows < n; round++ {
+			// Each round starts at another batch, or periodic data would give each batch values of its own.
+			turn := (i + int(kernels.Mix(uint64(round))>>33)) % len(c.batches)
+			start := (round*len(c.batches) + turn) * clusterRows
 			for row := start; row < min(start+clusterRows, n); row++ {
 				rows = append(rows, int32(row))
 			}

@@ -1,6 +1,9 @@
 package estimate
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// A column with this many distinct values to a row is taken to be a key.
@@ -38,8 +41,8 @@ func (v Values) within(low, high float64) (share, domain float64) {
 	}
 	if isSparse := v.Domain < sameRangeShare*v.Span(); isSparse && !v.reshaped {
 		// A few outliers can stretch a range, so ask the sample.
-		if within, all := v.origin.countWithin(v.field, low, high, false); within >= tooFewHits {
-			share = within / all
+		if within, all := v.origin.countWithin(v.field, low, high, false); disagrees(within, all, share) {
+			share = max(within, 1) / all
 		}
 	}
 	domain = v.Domain * share
@@ -48,13 +51,20 @@ func (v Values) within(low, high float64) (share, domain float64) {
 	}
 	within, all := v.origin.countWithin(v.field, low, high, true)
 	switch {
-	case within >= tooFewHits:
-		share = within / all
+	case disagrees(within, all, share):
+		share = max(within, 1) / all
 	case all < tooFewHits:
 		// People filter for what the other table has.
 		share = max(share, min(1, domain/v.Distinct))
 	}
 	return share, domain
+}
+
+// disagrees reports whether some of all sampled rows are further from an expected share than chance would put them.
+func disagrees(some, all, share float64) bool {
+	// Three standard deviations, each doubled as neighbouring rows are sampled together.
+	const deviations = 6
+	return math.Abs(some-all*share) > deviations*math.Sqrt(all*share*(1-share))
 }
 
 // skew returns the chance of a match that comes from values which are unusually frequent on both sides.
