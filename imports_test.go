@@ -12,12 +12,12 @@ const module = "github.com/oribi-db/oribi"
 // layers lists folders from the bottom up. A package belongs to the longest folder that
 // holds it, and imports nothing from a later line.
 var layers = []string{
-	"internal/memory internal/slt",
+	"internal/memory internal/seeded internal/slt",
 	"vector/types",
 	"internal/sql",
 	"vector",
 	"kernels",
-	"vector/arrowio internal/rowstore",
+	"vector/arrowio internal/rowstore internal/vectortest",
 	"hashtable",
 	"operators/expr",
 	"operators/pipeline operators/plan",
