@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/operators/expr/calendar"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner"
 	"github.com/oribi-db/oribi/planner/joinorder"
@@ -114,7 +114,7 @@ func memorySetting(field *int64, most int64) setting {
 
 func zoneSetting(field *string) setting {
 	return setting{"timezone", func() string { return *field }, func(text string) error {
-		_, err := time.LoadLocation(text)
+		_, err := calendar.LoadZone(text)
 		if err == nil {
 			*field = text
 		}
