@@ -74,7 +74,7 @@ func TestRegisterRefusesBadInput(t *testing.T) {
 	texts := newRecord(fromJSON(t, memory.DefaultAllocator, arrow.BinaryTypes.String, `["1"]`))
 	expectError(t, db.Register("t"), "no record")
 	expectError(t, db.Register("t", numbers, nil), "nil")
-	expectError(t, db.Register("t", numbers, texts), "schema")
+	expectError(t, db.Register("t", numbers, texts), "record 2: column 1")
 	expect(t, db, "SHOW TABLES")
 }
 

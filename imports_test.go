@@ -21,7 +21,7 @@ var layers = []string{
 	"hashtable",
 	"operators/expr",
 	"operators/pipeline operators/plan",
-	"internal/source",
+	"internal/source internal/streamtest",
 	"internal/table internal/parquet",
 	"operators",
 	"internal/stats",
