@@ -227,5 +227,6 @@ func (c *compiler) cases(e *Expr) *step {
 	s := c.add(e, c.compileAll(args))
 	s.labels = &vector.Dictionary{Distinct: true}
 	s.labels.Values.SetValues(e.Type, labels...)
+	s.labels.Values.Stable = true
 	return s
 }

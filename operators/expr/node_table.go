@@ -111,15 +111,15 @@ func (t *table) fill(st *step, width int) {
 	if t.failed = n.failed.rows() != nil; t.failed {
 		return
 	}
-	if bounds := compute.MeasureRange(results); bounds.Known {
+	bounds := compute.MeasureRange(results)
+	if bounds.Known {
 		results = compute.Convert(&vector.Vector{}, results, bounds.Kind())
-		t.results = &vector.Dictionary{Values: *results}
-		t.results.Values.Range = bounds
-	} else {
-		t.results = &vector.Dictionary{Values: *results}
 	}
-	if results.Valid != nil && results.Valid.Count(results.Len) == results.Len {
-		t.results.Values.Valid = nil
+	t.results = &vector.Dictionary{Values: *results}
+	values := &t.results.Values
+	values.Range, values.Stable = bounds, t.dictionary == nil || domain.Stable
+	if values.Valid != nil && values.Valid.Count(values.Len) == values.Len {
+		values.Valid = nil
 	}
 }
 

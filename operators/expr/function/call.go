@@ -37,6 +37,7 @@ type Call struct {
 	spare     vector.Vector
 	mask      vector.Bitmap
 	prepared  preparation
+	best      []string
 	constant  *argument // a second operand that the kernel supplies itself
 }
 

@@ -8,9 +8,11 @@ package like
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/vector"
 )
 
@@ -73,16 +75,28 @@ func (p *Pattern) Match(text string) bool {
 	return ok
 }
 
-// Mark sets the bit of each row of a flat vector to whether it matches.
+// Mark sets the bit of each row of a flat vector to whether it matches. Kernels first
+// rule out most rows, by the bytes in their views and by a search for each literal piece.
 func (p *Pattern) Mark(mask vector.Bitmap, v *vector.Vector) {
-	clear(mask)
+	const lengthBytes, headBytes, shortestScreened, mostScreened = 4, 4, 2, 3
 	views := vector.Values[vector.View](v)
-	for row := range views {
-		if p.Match(memory.AsString(views[row].Bytes(v.Buffers))) {
-			mask.Set(row)
+	var start, care vector.View
+	known := copy(start[lengthBytes:][:headBytes], p.prefix[0])
+	copy(care[lengthBytes:][:known], "\xff\xff\xff\xff")
+	kernels.MatchViews(mask, views, start, care)
+	for _, s := range p.middle[:min(len(p.middle), mostScreened)] {
+		if longest := slices.MaxFunc(s, byLength); len(longest) >= shortestScreened {
+			kernels.ScreenViews(mask, views, v.Buffers, longest)
+		}
+	}
+	for row := range mask.Rows(v.Len) {
+		if !p.Match(memory.AsString(views[row].Bytes(v.Buffers))) {
+			mask.Clear(row)
 		}
 	}
 }
+
+func byLength(a, b []byte) int { return len(a) - len(b) }
 
 func (s segment) cutStart(text []byte) (rest []byte, ok bool) {
 	text, ok = bytes.CutPrefix(text, s[0])
