@@ -105,6 +105,8 @@ func randomSettings(random dice, nodes []int) settings {
 		"batch_size":      pick(random, "1", "3", "16", "67", "2048", "2048"),
 		"num_nodes":       fmt.Sprint(pick(random, nodes...)),
 		"join_order":      pick(random, "cost", "cost", "greedy", "written"),
+		"join_order_seed": fmt.Sprint(pick(random, 0, 0, 1+random.IntN(1000))),
+		"join_strategy":   pick(random, "cost", "broadcast", "partitioned"),
 		"runtime_filters": pick(random, "on", "on", "off"),
 	}
 }

@@ -19,6 +19,7 @@ type settings map[string]string
 
 var plainSettings = settings{
 	"threads": "1", "batch_size": "2048", "num_nodes": "1", "join_order": "cost", "runtime_filters": "on",
+	"join_order_seed": "0", "join_strategy": "cost",
 }
 
 // A trial is all that is needed to repeat a comparison.
