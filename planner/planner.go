@@ -1,6 +1,6 @@
 // Package planner turns a bound query into the plan that runs.
 //
-//	bind > rewrite > order joins > distribute > runtime filters > number
+//	bind > rewrite > order joins > preaggregate > distribute > runtime filters > number
 //
 // Each pass has a package of its own, and reshapes a logical.Query in place.
 // Package estimate tells the later ones how large each node's output will be,
@@ -14,6 +14,7 @@ import (
 	"github.com/oribi-db/oribi/planner/filters"
 	"github.com/oribi-db/oribi/planner/joinorder"
 	"github.com/oribi-db/oribi/planner/logical"
+	"github.com/oribi-db/oribi/planner/preaggregate"
 	"github.com/oribi-db/oribi/planner/rewrite"
 )
 
@@ -53,6 +54,9 @@ func orderJoins(q *logical.Query, options Options) *estimate.Estimator {
 	estimator := estimate.New(q)
 	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
 	if rewrite.SplitDisjunctions(q) {
+		estimator = estimate.New(q)
+	}
+	if options.JoinOrder == joinorder.Cost && preaggregate.Apply(q, estimator) {
 		estimator = estimate.New(q)
 	}
 	estimator.Annotate()

@@ -73,16 +73,19 @@ func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 }
 
 // isWorthSharing reports whether keeping a query's rows costs less than making
-// them again. Mere scans are better repeated, as each use then gets its own filters.
+// them again. Scans, and one join of them, are better repeated: keeping a row costs
+// as much as probing for it, and each use then gets its own predicates and runtime filters.
 func (c *commonTable) isWorthSharing(root plan.Node) bool {
 	const mostRepeatedNodes = 32
 	if c.syntax.Materialization == sql.NotMaterialized || c.env.outer != nil && !logical.OuterColumns(root).IsEmpty() {
 		return false
 	}
-	worth, nodes := c.syntax.Materialization == sql.Materialized, 0
+	worth, nodes, joins := c.syntax.Materialization == sql.Materialized, 0, 0
 	plan.Walk(root, func(node plan.Node) {
 		switch node.(type) {
-		case *plan.Join, *plan.Aggregate, *plan.Window, *plan.Sort, *plan.Limit:
+		case *plan.Join:
+			joins++
+		case *plan.Aggregate, *plan.Window, *plan.Sort, *plan.Limit:
 			worth = true
 		}
 		for _, e := range node.Expressions() {
@@ -90,5 +93,5 @@ func (c *commonTable) isWorthSharing(root plan.Node) bool {
 		}
 		nodes++
 	})
-	return worth || nodes > mostRepeatedNodes
+	return worth || joins > 1 || nodes > mostRepeatedNodes
 }

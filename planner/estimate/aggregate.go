@@ -10,7 +10,7 @@ import (
 
 func aggregateRows(node *plan.Aggregate, input *Relation) float64 {
 	if node.Sets == nil {
-		return groupCount(node.Groups, input)
+		return GroupCount(node.Groups, input)
 	}
 	var rows float64
 	for _, set := range node.Sets {
@@ -18,14 +18,15 @@ func aggregateRows(node *plan.Aggregate, input *Relation) float64 {
 		for i, index := range set {
 			groups[i] = node.Groups[index]
 		}
-		rows += groupCount(groups, input)
+		rows += GroupCount(groups, input)
 	}
 	return rows
 }
 
-// groupCount takes columns of different tables to be independent. Those of one table
+// GroupCount estimates the distinct values of some keys.
+// It takes columns of different tables to be independent. Those of one table
 // have no more combinations than it has rows left.
-func groupCount(groups []plan.Binding, input *Relation) float64 {
+func GroupCount(groups []plan.Binding, input *Relation) float64 {
 	type table struct {
 		origin       *scan
 		combinations float64
