@@ -16,6 +16,12 @@ const groupsPerNode = 8
 func (d *distributor) placeAggregate(node *plan.Aggregate) placed {
 	input := d.place(node.Input)
 	keys, _ := logical.Sides(logical.CommonGroups(node))
+	if node.Partial {
+		// It may yield a group more than once, so each node keeps to its own rows.
+		result := input.under(node, &node.Input)
+		result.keys = result.keys.rebound(node.Groups)
+		return result
+	}
 	if !input.isGroupedBy(keys) {
 		if partial, final := d.split(node, nil); partial != nil {
 			partial.Partial = true
