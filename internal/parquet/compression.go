@@ -14,6 +14,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/oribi-db/oribi/kernels"
 )
 
 // The codecs are called directly, because parquet-go's wrappers grow their
@@ -89,8 +91,12 @@ func checkSize(decoded, claimed int, err error) error {
 
 func decodeSnappy(out, compressed []byte) error {
 	size, err := s2.DecodedLen(compressed)
-	if err = checkSize(size, len(out), err); err == nil {
+	switch err = checkSize(size, len(out), err); {
+	case err != nil:
+	case kernels.Active() == kernels.Portable: // the library has assembly for more processors
 		_, err = s2.Decode(out, compressed)
+	case !kernels.DecodeSnappy(out, compressed):
+		err = s2.ErrCorrupt
 	}
 	return err
 }
