@@ -2,6 +2,7 @@ package hashtable
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/oribi-db/oribi/internal/memory"
@@ -91,12 +92,20 @@ func (t *GroupTable) Form() string {
 	return [...]string{"direct array", "runs", "swiss table"}[t.form]
 }
 
-// Domain returns how many keys the present layout can tell apart, or math.MaxInt if that is more.
-func (t *GroupTable) Domain() int {
+// domain returns how many keys the present layout can tell apart, or math.MaxInt if that is a great many.
+func (t *GroupTable) domain() int {
 	if len(t.usedBits) > 1 || t.usedBits[0] > 30 {
 		return math.MaxInt
 	}
 	return 1 << t.usedBits[0]
+}
+
+// Dense reports whether the keys fit a direct array of so many slots, without a large table of strings in front.
+func (t *GroupTable) Dense(slots int) bool {
+	const slotsPerString = 64
+	return t.domain() <= slots && !slices.ContainsFunc(t.columns, func(c groupColumn) bool {
+		return c.strings != nil && c.strings.table.len*slotsPerString > slots
+	})
 }
 
 // Clustered reports whether most groups are closed, so that the table's size does not slow it.
@@ -258,19 +267,19 @@ func (t *GroupTable) prepare(n int) error {
 // suitsDirect reports whether an array for the whole domain is either small or well used.
 func (t *GroupTable) suitsDirect(groups, n int) bool {
 	const cachedSlots, slotsPerRow, slotsPerGroup = 1 << 18, 128, 12
-	return t.Domain() <= max(min(slotsPerRow*(groups+n), cachedSlots), slotsPerGroup*groups)
+	return t.domain() <= max(min(slotsPerRow*(groups+n), cachedSlots), slotsPerGroup*groups)
 }
 
 func (t *GroupTable) buildDirect() (err error) {
 	t.form = directForm
 	t.table.dropIndex()
-	if t.Domain() > cap(t.slots) {
+	if t.domain() > cap(t.slots) {
 		memory.Free(t.table.account, t.slots)
-		if t.slots, err = memory.Alloc[int32](t.table.account, t.Domain()); err != nil {
+		if t.slots, err = memory.Alloc[int32](t.table.account, t.domain()); err != nil {
 			return err
 		}
 	}
-	t.slots = t.slots[:t.Domain()]
+	t.slots = t.slots[:t.domain()]
 	fillAbsent(t.slots)
 	for group, key := range t.table.keys[:t.Len()] {
 		t.slots[key] = int32(group)

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/oribi-db/oribi/kernels"
 	"github.com/oribi-db/oribi/kernels/compute"
@@ -15,7 +16,9 @@ type bitField struct {
 	low         int64
 	bits, shift uint
 	word        int
-	seen        vector.Range // covers what the field holds; unknown at first
+	// widenings counts those that came when the table was large.
+	widenings int
+	seen      vector.Range // covers what the field holds; unknown at first
 }
 
 func (f *bitField) mask() uint64 { return math.MaxUint64 >> (64 - f.bits) }
@@ -43,6 +46,7 @@ func (f *bitField) admit(v *vector.Vector, large bool) (changed bool) {
 	size := uint(bits.Len64(needed.Span()))
 	if large {
 		size = min(max(size, f.bits+1), 64)
+		f.widenings++
 	}
 	f.seen, f.bits = needed, size
 	// A declared range that takes no more bits saves measuring later batches.
@@ -94,10 +98,15 @@ func (f *bitField) at(t *wordTable, id int) int64 {
 }
 
 // placeFields gives each field the first word that has room, and returns the bits used in each word.
+// Fields that keep growing go on top, where they can grow again without moving any other.
 func placeFields(used []uint, fields []bitField) []uint {
-	used = append(used[:0], 0)
+	order := make([]*bitField, len(fields))
 	for i := range fields {
-		f := &fields[i]
+		order[i] = &fields[i]
+	}
+	slices.SortStableFunc(order, func(a, b *bitField) int { return a.widenings - b.widenings })
+	used = append(used[:0], 0)
+	for _, f := range order {
 		for f.word = 0; used[f.word]+f.bits > 64; {
 			if f.word++; f.word == len(used) {
 				used = append(used, 0)

@@ -2,12 +2,7 @@
 
 package kernels
 
-import (
-	"encoding/binary"
-
-	"github.com/oribi-db/oribi/internal/memory"
-	"github.com/oribi-db/oribi/vector"
-)
+import "github.com/oribi-db/oribi/vector"
 
 const (
 	// maskedGroups is how many groups one pass of masked sums serves.
@@ -318,17 +313,5 @@ func SumByGroupInt64(sums []int64, groups []int32, values []int64) {
 	}
 	for i := done; i < len(groups); i++ {
 		sums[groups[i]] += int64(values[i])
-	}
-}
-
-// TrueBits sets bit i of mask to values[i], which is 0 or 1.
-func TrueBits(mask []uint64, values []int8) {
-	const gatherLowBits = 0x0102040810204080
-	bytes, out := memory.Cast[byte](values), memory.Cast[byte](mask)
-	for ; len(bytes) >= 8; bytes, out = bytes[8:], out[1:] {
-		out[0] = byte(binary.LittleEndian.Uint64(bytes) & 0x0101010101010101 * gatherLowBits >> 56)
-	}
-	for i, value := range bytes {
-		out[0] = out[0]&^(1<<i) | value&1<<i
 	}
 }

@@ -17,7 +17,6 @@ func FuzzAggregate(f *testing.F) {
 		checkSums(t, kernels.SumInt64, kernels.SumByGroupInt64, kernels.RaiseByGroupInt64)
 		checkGroupSums(t, func(int) int64 { return 1 }, kernels.SumByGroupOnes)
 		checkFloatSum(t)
-		checkTrueBits(t)
 	})
 }
 
@@ -71,16 +70,6 @@ func checkFloatSum(t trial) {
 	defer kernels.Use(kernels.Portable)()
 	if math.Abs(got-want) > 1e-9 || got != kernels.SumFloat64(values) {
 		t.Fatalf("sum is %v, want %v", got, want)
-	}
-}
-
-func checkTrueBits(t trial) {
-	values, mask := noise[int8](t, t.n), noise[uint64](t, vector.BitmapWords(t.n))
-	kernels.TrueBits(mask, values)
-	for i, value := range values {
-		if bitAt(mask, i) != (value&1 == 1) {
-			t.Fatalf("bit %d is wrong", i)
-		}
 	}
 }
 

@@ -1,10 +1,6 @@
 package aggregate
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
@@ -100,53 +96,3 @@ func (c *cells) compact() (err error) {
 	c.Buffers, c.compactAt = c.heap.Buffers, 2*c.heap.Size
 	return err
 }
-
-// An orderKey is one of the columns by which a state orders its rows.
-type orderKey struct {
-	column                 int
-	descending, nullsFirst bool
-}
-
-// compareRows orders row i of the columns a and row j of the columns b, which are as in cells.
-func compareRows(order []orderKey, a []*vector.Vector, i int32, b []*vector.Vector, j int32) int {
-	for _, key := range order {
-		left, right := a[key.column], b[key.column]
-		switch leftNull, rightNull := left.IsNull(int(i)), right.IsNull(int(j)); {
-		case leftNull && rightNull:
-		case leftNull || rightNull:
-			if leftNull == key.nullsFirst {
-				return -1
-			}
-			return 1
-		default:
-			if result := compareCells(left, i, right, j); result != 0 && key.descending {
-				return -result
-			} else if result != 0 {
-				return result
-			}
-		}
-	}
-	return 0
-}
-
-func compareCells(a *vector.Vector, i int32, b *vector.Vector, j int32) int {
-	switch a.Kind {
-	case vector.KindInt128:
-		return vector.Values[vector.Int128](a)[i].Compare(vector.Values[vector.Int128](b)[j])
-	case vector.KindFloat32:
-		return vector.CompareFloats(float64(vector.Values[float32](a)[i]), float64(vector.Values[float32](b)[j]))
-	case vector.KindFloat64:
-		return vector.CompareFloats(vector.Values[float64](a)[i], vector.Values[float64](b)[j])
-	case vector.KindView:
-		left, right := &vector.Values[vector.View](a)[i], &vector.Values[vector.View](b)[j]
-		if result := cmp.Compare(prefix(left), prefix(right)); result != 0 {
-			return result
-		}
-		return bytes.Compare(left.Bytes(a.Buffers), right.Bytes(b.Buffers))
-	default:
-		return cmp.Compare(vector.Values[int64](a)[i], vector.Values[int64](b)[j])
-	}
-}
-
-// prefix returns a string's first four bytes as a number that sorts as they do.
-func prefix(view *vector.View) uint32 { return binary.BigEndian.Uint32(view[4:8]) }

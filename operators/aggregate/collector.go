@@ -146,11 +146,34 @@ func eachGroup[T any](r *Reader, visit func(i int, rows []int32, scratch []T) er
 	return err
 }
 
-// sorted fills scratch with rows, in an order.
-func (c *collector) sorted(scratch, rows []int32, order []orderKey) []int32 {
-	copy(scratch, rows)
-	slices.SortFunc(scratch, func(a, b int32) int { return compareRows(order, c.stored, a, c.stored, b) })
-	return scratch
+// A sortedRow is a collector's row and its prefix.
+type sortedRow struct {
+	prefix prefix
+	row    int32
+}
+
+// sortRows fills sorted with some of a collector's rows, in an order.
+func (r *Reader) sortRows(sorted []sortedRow, rows []int32, order []orderKey) []sortedRow {
+	c := r.accumulator().(*collector)
+	for start := 0; start < len(rows); start += vector.DefaultBatchSize {
+		piece := rows[start:min(start+vector.DefaultBatchSize, len(rows))]
+		compute.Gather(&r.sortKeys, c.stored[order[0].column], piece)
+		r.prefixes = vector.Resize(r.prefixes, len(piece))
+		order[0].prefixes(r.prefixes, &r.sortKeys)
+		for i, row := range piece {
+			sorted[start+i] = sortedRow{prefix: r.prefixes[i], row: row}
+		}
+	}
+	slices.SortFunc(sorted, func(a, b sortedRow) int {
+		switch {
+		case a.prefix == b.prefix:
+			return compareRows(order, c.stored, a.row, c.stored, b.row)
+		case a.prefix.below(b.prefix):
+			return 1
+		}
+		return -1
+	})
+	return sorted
 }
 
 // readChosen gives each group the value of a row, which choose sets. It leaves a group without rows at zero.
@@ -184,7 +207,7 @@ func readJoined(r *Reader, out *vector.Vector) error {
 	clear(results)
 	// The results lie in out, on the Go heap, but must at least fit the budget.
 	defer func() { c.account.Release(reserved) }()
-	return eachGroup(r, func(i int, rows, scratch []int32) error {
+	return eachGroup(r, func(i int, rows []int32, scratch []sortedRow) error {
 		size := len(separator) * len(rows)
 		for _, row := range rows {
 			size += texts[row].Len()
@@ -196,8 +219,8 @@ func readJoined(r *Reader, out *vector.Vector) error {
 			return err
 		}
 		reserved, r.bytes = reserved+int64(size), slices.Grow(r.bytes[:0], size)
-		for _, row := range c.sorted(scratch, rows, c.order) {
-			r.bytes = append(append(r.bytes, separator...), texts[row].Bytes(buffers)...)
+		for _, next := range r.sortRows(scratch, rows, c.order) {
+			r.bytes = append(append(r.bytes, separator...), texts[next.row].Bytes(buffers)...)
 		}
 		results[i] = out.AddString(r.bytes[len(separator):])
 		return nil

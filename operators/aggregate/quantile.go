@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/oribi-db/oribi/operators/expr/decimal"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
@@ -41,9 +42,9 @@ func readQuantile(r *Reader, out *vector.Vector) error {
 	case continuous:
 		return readWideQuantile(r, out)
 	}
-	return readChosen(r, out, func(c *collector, chosen []int32) error {
-		return eachGroup(r, func(i int, rows, scratch []int32) error {
-			chosen[i] = c.sorted(scratch, rows, []orderKey{{column: 0}})[r.rankIn(len(rows), false, i).index]
+	return readChosen(r, out, func(_ *collector, chosen []int32) error {
+		return eachGroup(r, func(i int, rows []int32, scratch []sortedRow) error {
+			chosen[i] = r.sortRows(scratch, rows, []orderKey{{column: 0}})[r.rankIn(len(rows), false, i).index].row
 			return nil
 		})
 	})
@@ -87,7 +88,7 @@ func readWideQuantile(r *Reader, out *vector.Vector) error {
 		at := r.rankIn(len(rows), true, i)
 		switch low, high := sorted[at.index], sorted[min(at.index+1, len(rows)-1)]; {
 		case floats != nil:
-			floats[i] = blend(toFloat(low), toFloat(high), at.weight)
+			floats[i] = blend(decimal.ToFloat(low, 0), decimal.ToFloat(high, 0), at.weight)
 		case r.call.result == types.Interval:
 			const microsPerDay = 24 * 60 * 60 * 1_000_000
 			length := int64(blendIntegers(vector.Int128From(low.Hi), vector.Int128From(high.Hi), at.weight, types.Interval).Lo)

@@ -18,9 +18,10 @@ type Reader struct {
 	// populations, unless nil, has the rows that each of groups stands for: see ReadQuantiles.
 	populations []int32
 
-	integers vector.Vector
-	slots    []int32
-	bytes    []byte
+	integers, sortKeys vector.Vector
+	prefixes           []prefix
+	slots              []int32
+	bytes              []byte
 }
 
 // A readFunc fills out with the results of the reader's groups. What it gives a group without rows does not matter.

@@ -45,7 +45,7 @@ func (r *rows) choose(c *condition, groups []int32, inputs []*vector.Vector) {
 	if c.filter != absent {
 		filter := compute.Convert(&r.filter, inputs[c.filter], vector.KindInt8)
 		r.test = vector.Resize(r.test, vector.BitmapWords(len(groups)))
-		kernels.TrueBits(r.test, vector.Values[int8](filter))
+		kernels.BetweenInt8(r.test, vector.Values[int8](filter), 1, 1)
 		r.test.And(filter.Valid)
 		restrict(filter, r.test)
 	}

@@ -88,9 +88,9 @@ func readMeanTime(r *Reader, out *vector.Vector, sums *integerSums) error {
 
 func (w wideSum) float() float64 {
 	if w.fits128() {
-		return toFloat(w.low)
+		return decimal.ToFloat(w.low, 0)
 	}
-	return math.Ldexp(toFloat(vector.Int128{Hi: w.high, Lo: uint64(w.low.Hi)}), 64)
+	return math.Ldexp(decimal.ToFloat(vector.Int128{Hi: w.high, Lo: uint64(w.low.Hi)}, 0), 64)
 }
 
 // mean hands what is left of the months down to the days, and of those to the microseconds.
@@ -99,11 +99,4 @@ func (s intervalSum) mean(count int64) vector.Interval {
 	days := s.days + s.months%count*daysPerMonth
 	micros, _ := decimal.Divide(s.micros.Add(decimal.Multiply64(days%count, microsPerDay)), vector.Int128From(count))
 	return vector.Interval{Months: int32(s.months / count), Days: int32(days / count), Micros: int64(micros.Lo)}
-}
-
-func toFloat(x vector.Int128) float64 {
-	if x.IsInt64() {
-		return float64(int64(x.Lo))
-	}
-	return math.Ldexp(float64(x.Hi), 64) + float64(x.Lo)
 }

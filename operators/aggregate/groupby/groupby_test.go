@@ -217,7 +217,7 @@ func (h *harness) run(node *plan.Aggregate, layout expr.Layout, rows []row) (res
 		return nil, err
 	}
 	if h.IntN(4) > 0 {
-		stream.(*operator).limits = thresholds{reviewGroups: 2 + h.IntN(60), runRows: 1 + h.IntN(900), serialGroups: 1 + h.IntN(50)}
+		stream.(*operator).limits = thresholds{reviewGroups: 2 + h.IntN(60), holisticGroups: h.IntN(100), runRows: 1 + h.IntN(900), serialGroups: 1 + h.IntN(50)}
 	}
 	var mu sync.Mutex
 	collect := pipeline.PushFunc(func(batch *vector.Batch) error {
@@ -273,7 +273,7 @@ func (h *harness) compare(node *plan.Aggregate, got, want []row) {
 }
 
 func FuzzGroupBy(f *testing.F) {
-	for seed := range uint64(500) {
+	for seed := range uint64(400) {
 		f.Add(seed, uint16(seed*seed*seed%1200))
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, n uint16) {

@@ -12,13 +12,15 @@ type thresholds struct {
 	reviewGroups int
 	// directDomain is the largest domain for which a direct array beats setting rows aside.
 	directDomain int
+	// holisticGroups is the size at which a table stops taking rows that it would have to keep.
+	holisticGroups int
 	// runRows is how many rows are sorted by partition at a time.
 	runRows int
 	// serialGroups is a number of groups that is not worth sharing out among workers.
 	serialGroups int
 }
 
-var defaultThresholds = thresholds{reviewGroups: 128 << 10, directDomain: 4 << 20, runRows: 64 << 10, serialGroups: 16 << 10}
+var defaultThresholds = thresholds{reviewGroups: 128 << 10, directDomain: 4 << 20, holisticGroups: 4 << 10, runRows: 64 << 10, serialGroups: 16 << 10}
 
 // A grouping aggregates by one list of keys. Each of its programs takes rows of its own.
 type grouping struct {
@@ -62,7 +64,12 @@ func (g *grouping) add(w *worker, program, n int, keys, inputs []*vector.Vector)
 	if err := w.add(program, n, keys, inputs); err != nil {
 		return err
 	}
-	if w.rowsSince += n; w.table.Len() >= w.reviewAt && len(keys) > 0 {
+	switch w.rowsSince += n; {
+	case len(keys) == 0:
+	case g.programs[program].Holistic():
+		// Every row is kept anyway, and is better moved before it is linked to one of many groups.
+		w.reduces = w.table.Len() < g.holisticGroups || w.table.Clustered()
+	case w.table.Len() >= w.reviewAt:
 		g.review(w)
 	}
 	return nil
@@ -73,7 +80,7 @@ func (g *grouping) review(w *worker) {
 	const leastNewShare = 0.85
 	groups := w.table.Len()
 	useless := float64(groups-w.groupsBefore) > leastNewShare*float64(w.rowsSince)
-	fast := w.table.Clustered() || w.table.Domain() <= g.directDomain
+	fast := w.table.Clustered() || w.table.Dense(g.directDomain)
 	w.reduces = !useless || fast || groups < g.reviewGroups || w.sample != nil
 	w.reviewAt, w.groupsBefore, w.rowsSince = 2*groups, groups, 0
 }
@@ -91,7 +98,7 @@ func (g *grouping) setAside(w *worker, program int, keys, inputs []*vector.Vecto
 	}
 	hashes, err := w.aside[program].add(keys, inputs)
 	w.sample.Add(hashes)
-	if w.rowsSince += len(hashes); w.rowsSince >= w.reviewAt {
+	if w.rowsSince += len(hashes); w.rowsSince >= w.reviewAt && !g.programs[program].Holistic() {
 		w.reviewAt += g.reviewGroups
 		w.reduces = float64(w.rowsSince) > mostRowsPerGroup*w.sample.Estimate()
 	}
