@@ -10,16 +10,22 @@ func init() {
 		for _, t := range integers {
 			offsetsLoop(a, t)
 		}
-		testBitsLoop(a)
 		rankBitsLoop(a)
 	}})
 }
 
-// offsetsLoop works in 32-bit lanes unless the values are wider, so then the range must lie within 32 bits.
 func offsetsLoop(a *assembler, t integer) {
 	a.function("offsets"+t.Name+"AVX2", "(offsets []int32, values []"+t.Type+", low, high int64) int")
+	offsets, values, offsetsAt := a.base("offsets"), a.base("values"), a.offsetLoader(t)
+	a.finish(a.loop(a.length("values"), 8, func(i reg.GPVirtual) {
+		a.VMOVDQU(offsetsAt(element(values, i, t.Bytes, 0)), element(offsets, i, 4, 0))
+	}))
+}
+
+// offsetLoader returns a function that loads eight values as their distance from the parameter low, or -1 unless they
+// are between low and high. It works in 32-bit lanes unless the values are wider, so then the range must lie within 32 bits.
+func (a *assembler) offsetLoader(t integer) func(from operand.Mem) reg.VecVirtual {
 	lane := max(4, t.Bytes)
-	offsets, values := a.base("offsets"), a.base("values")
 	low, high := a.broadcast(a.scalar("low"), lane), a.broadcast(a.scalar("high"), lane)
 	greater, subtract := byWidth(lane, nil, nil, a.VPCMPGTD, a.VPCMPGTQ), byWidth(lane, nil, nil, a.VPSUBD, a.VPSUBQ)
 	load := func(from operand.Mem) reg.VecVirtual {
@@ -31,37 +37,15 @@ func offsetsLoop(a *assembler, t integer) {
 		a.VPOR(above, lanes, lanes)
 		return lanes
 	}
-	a.finish(a.loop(a.length("values"), 8, func(i reg.GPVirtual) {
-		lanes := load(element(values, i, t.Bytes, 0))
+	return func(from operand.Mem) reg.VecVirtual {
+		lanes := load(from)
 		if lane == 8 {
 			const lowHalves, inOrder = 0b10_00_10_00, 0b11_01_10_00
-			a.VSHUFPS(operand.U8(lowHalves), load(element(values, i, 8, 4)), lanes, lanes)
+			a.VSHUFPS(operand.U8(lowHalves), load(from.Offset(vectorBytes)), lanes, lanes)
 			a.VPERMQ(operand.U8(inOrder), lanes, lanes)
 		}
-		a.VMOVDQU(lanes, element(offsets, i, 4, 0))
-	}))
-}
-
-// testBitsLoop treats an offset above last as last, whose bit must be clear.
-func testBitsLoop(a *assembler) {
-	a.function("testBitsAVX2", "(mask, set []uint64, offsets []int32, last int) int")
-	mask, set, offsets := a.base("mask"), a.base("set"), a.base("offsets")
-	last, thirtyOne := a.broadcast(a.scalar("last"), 4), a.constant(31, 4)
-	a.finish(a.loop(a.length("offsets"), 8, func(i reg.GPVirtual) {
-		bit, index, all, words, found := a.YMM(), a.YMM(), a.YMM(), a.YMM(), a.GP32()
-		a.VPMINUD(element(offsets, i, 4, 0), last, bit)
-		a.VPSRLD(operand.U8(5), bit, index)
-		a.VPCMPEQD(last, last, all)
-		a.VPXOR(words, words, words)
-		a.VPGATHERDD(all, element(set, index, 4, 0), words)
-		a.VPANDN(thirtyOne, bit, bit)
-		a.VPSLLVD(bit, words, words) // moves the bit to the sign
-		a.VMOVMSKPS(words, found)
-		a.MOVB(found.As8(), operand.Mem{Base: mask})
-		a.INCQ(mask)
-		// Using these once more keeps avo from giving the gather's operands one register.
-		a.VPOR(all, index, index)
-	}))
+		return lanes
+	}
 }
 
 func rankBitsLoop(a *assembler) {

@@ -8,6 +8,8 @@ import (
 func init() {
 	families = append(families, family{name: "selection", avx2: func(a *assembler) {
 		selectSetLoop(a)
+		selectSparseLoop(a)
+		countBitsLoop(a)
 		nonNegativeLoop(a)
 	}})
 }
@@ -47,6 +49,43 @@ func selectSetLoop(a *assembler) {
 		a.VPADDD(sixtyFour, wordStart, wordStart)
 	})
 	a.finish(words, count)
+}
+
+// selectSparseLoop stores four rows for each word, set or not, so that it seldom branches on how many there are.
+func selectSparseLoop(a *assembler) {
+	const step = 4
+	a.function("selectSparseAVX2", "(rows []int32, mask []uint64) (words, count int)")
+	rows, mask, count, start := a.base("rows"), a.base("mask"), a.zero(), a.zero()
+	words := a.loop(a.length("mask"), 1, func(i reg.GPVirtual) {
+		more, word, end := a.newLabel("more"), a.GP64(), a.GP64()
+		a.MOVQ(element(mask, i, 8, 0), word)
+		a.POPCNTQ(word, end)
+		a.ADDQ(count, end)
+		a.place(more)
+		for k := range step {
+			row := a.GP64()
+			a.TZCNTQ(word, row)
+			a.ADDL(start.As32(), row.As32())
+			a.MOVL(row.As32(), element(rows, count, 4, k))
+			a.BLSRQ(word, word)
+		}
+		a.LEAQ(operand.Mem{Base: count, Disp: step}, count)
+		a.JNE(more)
+		a.MOVQ(end, count)
+		a.ADDQ(operand.U8(64), start)
+	})
+	a.finish(words, count)
+}
+
+func countBitsLoop(a *assembler) {
+	a.function("countBitsAVX2", "(mask []uint64) int")
+	mask, count := a.base("mask"), a.zero()
+	a.loop(a.length("mask"), 1, func(i reg.GPVirtual) {
+		bits := a.GP64()
+		a.POPCNTQ(element(mask, i, 8, 0), bits)
+		a.ADDQ(bits, count)
+	})
+	a.finish(count)
 }
 
 func nonNegativeLoop(a *assembler) {

@@ -44,9 +44,15 @@ func (p *Prober) Contains(keys ...*vector.Vector) vector.Bitmap {
 	if set == nil {
 		return p.maskOf(p.Lookup(keys...))
 	}
+	p.mask = vector.Resize(p.mask, vector.BitmapWords(keys[0].Len))
+	if p.table.layout.fields[0].form == rawKey {
+		key := compute.Flatten(&p.flat, keys[0])
+		compute.Members(p.mask, key, set.Bits, set.Range)
+		p.mask.And(key.Valid)
+		return p.mask
+	}
 	p.ids = vector.Resize(p.ids, keys[0].Len)
 	p.offsets(p.ids, keys, set.Range)
-	p.mask = vector.Resize(p.mask, vector.BitmapWords(len(p.ids)))
 	kernels.TestBits(p.mask, set.Bits, p.ids)
 	return p.mask
 }

@@ -144,44 +144,6 @@ end2:
 	VZEROUPPER
 	RET
 
-// func testBitsAVX2(mask []uint64, set []uint64, offsets []int32, last int) int
-// Requires: AVX, AVX2
-TEXT ·testBitsAVX2(SB), NOSPLIT, $0-88
-	MOVQ         mask_base+0(FP), AX
-	MOVQ         set_base+24(FP), CX
-	MOVQ         offsets_base+48(FP), DX
-	MOVQ         last+72(FP), BX
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Y0
-	MOVQ         $0x000000000000001f, BX
-	VMOVQ        BX, X1
-	VPBROADCASTD X1, Y1
-	MOVQ         offsets_len+56(FP), BX
-	XORQ         SI, SI
-	SUBQ         $0x00000008, BX
-	JLT          end2
-
-loop1:
-	VPMINUD    (DX)(SI*4), Y0, Y2
-	VPSRLD     $0x05, Y2, Y3
-	VPCMPEQD   Y0, Y0, Y4
-	VPXOR      Y5, Y5, Y5
-	VPGATHERDD Y4, (CX)(Y3*4), Y5
-	VPANDN     Y1, Y2, Y2
-	VPSLLVD    Y2, Y5, Y5
-	VMOVMSKPS  Y5, DI
-	MOVB       DI, (AX)
-	INCQ       AX
-	VPOR       Y4, Y3, Y3
-	ADDQ       $0x00000008, SI
-	CMPQ       SI, BX
-	JLE        loop1
-
-end2:
-	MOVQ SI, ret+80(FP)
-	VZEROUPPER
-	RET
-
 // func rankBitsAVX2(offsets []int32, set []uint64, before []int32, last int) int
 // Requires: AVX, BMI2, CMOV, POPCNT
 TEXT ·rankBitsAVX2(SB), NOSPLIT, $0-88

@@ -17,7 +17,4 @@ func offsetsInt32AVX2(offsets []int32, values []int32, low, high int64) int
 func offsetsInt64AVX2(offsets []int32, values []int64, low, high int64) int
 
 //go:noescape
-func testBitsAVX2(mask, set []uint64, offsets []int32, last int) int
-
-//go:noescape
 func rankBitsAVX2(offsets []int32, set []uint64, before []int32, last int) int

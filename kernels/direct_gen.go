@@ -78,16 +78,7 @@ func OffsetsInt64(offsets []int32, values []int64, low, high int64) {
 // TestBits sets bit i of mask to bit offsets[i] of set. The last bit of set must
 // be clear: it stands for every offset outside the set.
 func TestBits(mask, set []uint64, offsets []int32) {
-	_, mask = set[0], mask[:(len(offsets)+63)/64]
-	clear(mask)
-	done, last := 0, min(64*len(set)-1, math.MaxInt32)
-	if useAVX2 {
-		done = testBitsAVX2(mask, set, offsets, last)
-	}
-	for i := done; i < len(offsets); i++ {
-		bit := min(uint32(offsets[i]), uint32(last))
-		mask[i>>6] |= set[bit>>6] >> (bit & 63) & 1 << (i & 63)
-	}
+	MembersInt32(mask, set, offsets, 0, int64(min(64*len(set)-1, math.MaxInt32)))
 }
 
 // RankBits replaces each offset by the number of bits of set before that bit, or

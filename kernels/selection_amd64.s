@@ -356,6 +356,76 @@ end2:
 	VZEROUPPER
 	RET
 
+// func selectSparseAVX2(rows []int32, mask []uint64) (words int, count int)
+// Requires: AVX, BMI, POPCNT
+TEXT ·selectSparseAVX2(SB), NOSPLIT, $0-64
+	MOVQ rows_base+0(FP), AX
+	MOVQ mask_base+24(FP), CX
+	XORQ DX, DX
+	XORQ BX, BX
+	MOVQ mask_len+32(FP), SI
+	XORQ DI, DI
+	SUBQ $0x00000001, SI
+	JLT  end2
+
+loop1:
+	MOVQ    (CX)(DI*8), R8
+	POPCNTQ R8, R9
+	ADDQ    DX, R9
+
+more3:
+	TZCNTQ R8, R10
+	ADDL   BX, R10
+	MOVL   R10, (AX)(DX*4)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   BX, R10
+	MOVL   R10, 4(AX)(DX*4)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   BX, R10
+	MOVL   R10, 8(AX)(DX*4)
+	BLSRQ  R8, R8
+	TZCNTQ R8, R10
+	ADDL   BX, R10
+	MOVL   R10, 12(AX)(DX*4)
+	BLSRQ  R8, R8
+	LEAQ   4(DX), DX
+	JNE    more3
+	MOVQ   R9, DX
+	ADDQ   $0x40, BX
+	ADDQ   $0x00000001, DI
+	CMPQ   DI, SI
+	JLE    loop1
+
+end2:
+	MOVQ DI, words+48(FP)
+	MOVQ DX, count+56(FP)
+	VZEROUPPER
+	RET
+
+// func countBitsAVX2(mask []uint64) int
+// Requires: AVX, POPCNT
+TEXT ·countBitsAVX2(SB), NOSPLIT, $0-32
+	MOVQ mask_base+0(FP), AX
+	XORQ CX, CX
+	MOVQ mask_len+8(FP), DX
+	XORQ BX, BX
+	SUBQ $0x00000001, DX
+	JLT  end2
+
+loop1:
+	POPCNTQ (AX)(BX*8), SI
+	ADDQ    SI, CX
+	ADDQ    $0x00000001, BX
+	CMPQ    BX, DX
+	JLE     loop1
+
+end2:
+	MOVQ CX, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func nonNegativeAVX2(mask []uint64, values []int32) int
 // Requires: AVX
 TEXT ·nonNegativeAVX2(SB), NOSPLIT, $0-56

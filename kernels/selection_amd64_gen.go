@@ -8,4 +8,10 @@ package kernels
 func selectSetAVX2(rows []int32, mask []uint64) (words, count int)
 
 //go:noescape
+func selectSparseAVX2(rows []int32, mask []uint64) (words, count int)
+
+//go:noescape
+func countBitsAVX2(mask []uint64) int
+
+//go:noescape
 func nonNegativeAVX2(mask []uint64, values []int32) int

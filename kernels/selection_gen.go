@@ -9,7 +9,12 @@ func SelectSet(rows []int32, mask []uint64, n int) []int32 {
 	rows = rows[:n]
 	words, count := 0, 0
 	if useAVX2 {
-		words, count = selectSetAVX2(rows, mask[:n/64])
+		// One loop skips empty words and is quick on full ones, but between the two its branch is a guess.
+		if whole := mask[:n/64]; isSparse(countBitsAVX2(whole), len(whole)) {
+			words, count = selectSparseAVX2(rows, whole)
+		} else {
+			words, count = selectSetAVX2(rows, whole)
+		}
 	}
 	for start := words * 64; start < n; start += 64 {
 		word := mask[start/64] & (^uint64(0) >> max(0, start+64-n))
@@ -20,6 +25,8 @@ func SelectSet(rows []int32, mask []uint64, n int) []int32 {
 	}
 	return rows[:count]
 }
+
+func isSparse(set, words int) bool { return words/10 < set && set < 3*words }
 
 // NonNegative sets bit i of mask to whether values[i] >= 0.
 func NonNegative(mask []uint64, values []int32) {

@@ -6,4 +6,8 @@ package kernels
 
 func selectSetAVX2(rows []int32, mask []uint64) (words, count int) { panic(noAssembly) }
 
+func selectSparseAVX2(rows []int32, mask []uint64) (words, count int) { panic(noAssembly) }
+
+func countBitsAVX2(mask []uint64) int { panic(noAssembly) }
+
 func nonNegativeAVX2(mask []uint64, values []int32) int { panic(noAssembly) }

@@ -75,3 +75,25 @@ func Offsets(offsets []int32, v *vector.Vector, bounds vector.Range) {
 		offsets[row] = -1
 	}
 }
+
+// Members sets each bit of mask to the bit of set for a slot of v.Data, or clears it if the slot is
+// out of bounds. set has a bit for each value within bounds and then at least one more, which are clear.
+func Members(mask vector.Bitmap, v *vector.Vector, set vector.Bitmap, bounds vector.Range) {
+	switch v.Kind {
+	case vector.KindInt8:
+		kernels.MembersInt8(mask, set, vector.Values[int8](v), bounds.Min, bounds.Max)
+	case vector.KindInt16:
+		kernels.MembersInt16(mask, set, vector.Values[int16](v), bounds.Min, bounds.Max)
+	case vector.KindInt32:
+		kernels.MembersInt32(mask, set, vector.Values[int32](v), bounds.Min, bounds.Max)
+	case vector.KindInt64:
+		kernels.MembersInt64(mask, set, vector.Values[int64](v), bounds.Min, bounds.Max)
+	default:
+		clear(mask[:vector.BitmapWords(v.Slots())])
+		for i, value := range vector.Values[vector.Int128](v) {
+			if offset := value.Lo - uint64(bounds.Min); value.IsInt64() && offset <= bounds.Span() && set.Get(int(offset)) {
+				mask.Set(i)
+			}
+		}
+	}
+}

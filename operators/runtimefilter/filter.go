@@ -107,8 +107,7 @@ func (t *Tester) testValues(v *vector.Vector, mask vector.Bitmap) {
 	case f.Empty:
 		clear(mask)
 	case f.Set != nil:
-		compute.Offsets(t.offsets, v, f.Set.Range)
-		kernels.TestBits(mask, f.Set.Bits, t.offsets)
+		compute.Members(mask, v, f.Set.Bits, f.Set.Range)
 	case f.Bloom != nil:
 		kernels.BloomTest(mask, f.Bloom, t.hasher.Hash(f.Seed, v))
 	default:
