@@ -18,7 +18,6 @@ import (
 type Scratch struct {
 	operands, doubles, codes [2]vector.Vector
 	mask                     vector.Bitmap
-	offsets                  []int32
 }
 
 // widen returns a flat vector of float32 as float64, and any other as it is.

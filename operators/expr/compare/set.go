@@ -106,17 +106,15 @@ func (tests anyOf) Mark(mask vector.Bitmap, v *vector.Vector, scratch *Scratch) 
 
 type bitmapSet struct {
 	bounds vector.Range
-	bits   vector.Bitmap // with a spare clear bit at the end, as kernels.TestBits needs
+	bits   vector.Bitmap // with a spare clear bit at the end, as compute.Members needs
 }
 
 func newBitmapSet(bounds vector.Range) *bitmapSet {
 	return &bitmapSet{bounds: bounds, bits: make(vector.Bitmap, vector.BitmapWords(int(bounds.Span())+2))}
 }
 
-func (s *bitmapSet) Mark(mask vector.Bitmap, v *vector.Vector, scratch *Scratch) {
-	scratch.offsets = vector.Resize(scratch.offsets, v.Len)
-	compute.Offsets(scratch.offsets, v, s.bounds)
-	kernels.TestBits(mask, s.bits, scratch.offsets)
+func (s *bitmapSet) Mark(mask vector.Bitmap, v *vector.Vector, _ *Scratch) {
+	compute.Members(mask, v, s.bits, s.bounds)
 }
 
 type textEqual textBound
