@@ -16,6 +16,7 @@ func init() {
 			gatherLoop(a, "gatherStrided", bytes, true)
 			scatterLoop(a, bytes)
 		}
+		prefetchStringsLoop(a)
 	}})
 }
 
@@ -72,4 +73,28 @@ func (a *assembler) move(bytes int, from, to operand.Mem) {
 	value := a.GP64()
 	byWidth(bytes, a.MOVBQZX, a.MOVWQZX, a.MOVLQZX, a.MOVQ)(from, value)
 	byWidth(bytes, a.MOVB, a.MOVW, a.MOVL, a.MOVQ)(byWidth(bytes, value.As8(), value.As16(), value.As32(), value.As64()), to)
+}
+
+func prefetchStringsLoop(a *assembler) {
+	const viewBytes, sliceBytes, maxInline = 16, 24, 12
+	a.function("prefetchStringsAVX2", "(views []byte, buffers [][]byte)")
+	views, buffers, count := a.base("views"), a.base("buffers"), a.length("buffers")
+	a.loop(a.length("views"), viewBytes, func(i reg.GPVirtual) {
+		skip, view := a.newLabel("skip"), element(views, i, 1, 0)
+		length, buffer, start := a.GP64(), a.GP64(), a.GP64()
+		a.MOVL(view, length.As32())
+		a.CMPQ(length, operand.U8(maxInline))
+		a.JLS(skip)
+		a.MOVL(view.Offset(8), buffer.As32())
+		a.CMPQ(buffer, count)
+		a.JCC(skip)
+		a.IMUL3Q(operand.U8(sliceBytes), buffer, buffer)
+		a.MOVL(view.Offset(12), start.As32())
+		a.ADDQ(element(buffers, buffer, 1, 0), start)
+		a.PREFETCHT0(operand.Mem{Base: start})
+		a.PREFETCHT0(element(start, length, 1, -1))
+		a.place(skip)
+		a.NOP()
+	})
+	a.finish()
 }

@@ -103,6 +103,8 @@ func mismatchLoop(a *assembler, name string, prefetch bool) {
 				_, id := loadID(next, k)
 				a.IMULQ(param("stride"), id)
 				a.PREFETCHT0(element(stored, id, 1, 0))
+				a.ADDQ(param("stride"), id)
+				a.PREFETCHT0(element(stored, id, 1, -1)) // the row may end in the next cache line
 			}
 		}
 		for k := range step {
@@ -112,10 +114,11 @@ func mismatchLoop(a *assembler, name string, prefetch bool) {
 			a.JCC(skip)
 			a.IMULQ(param("stride"), id)
 			a.MOVQ(element(stored, id, 1, 0), id)
+			// Mismatches are rare, and a branch lets later loads run ahead of this one.
+			a.CMPQ(element(words, row, 8, 0), id)
+			a.JEQ(skip)
 			a.MOVL(row.As32(), element(out, found, 4, 0))
-			a.SUBQ(element(words, row, 8, 0), id)
-			a.NEGQ(id) // carries unless the words are equal
-			a.ADCQ(operand.U8(0), found)
+			a.INCQ(found)
 			a.place(skip)
 			a.NOP()
 		}

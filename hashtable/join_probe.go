@@ -113,7 +113,7 @@ func (p *Prober) lookupSwiss(ids []int32, keys []*vector.Vector) {
 	candidates := p.rows.NonNegative(ids)
 	p.mismatches = vector.Resize(p.mismatches, len(candidates))
 	for i, words := range encoder.encoded {
-		for _, row := range kernels.Mismatches(p.mismatches, candidates, ids, words, t.store.Data[8*i:], t.store.Stride) {
+		for _, row := range kernels.Mismatches(p.mismatches, candidates, ids, words, t.store.Data[8*i:], t.store.Stride, i == 0) {
 			ids[row] = p.search(row, hashes[row])
 		}
 	}

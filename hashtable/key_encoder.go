@@ -89,8 +89,9 @@ func (e *keyEncoder) encodeValues(f *keyField, v *vector.Vector) {
 		compute.FloatKeys(e.own(f.word), v)
 	case inlineStringKey:
 		for word := range f.words {
-			spellWord(e.own(f.word+word), v, word)
+			e.own(f.word + word)
 		}
+		spell(e.encoded[f.word:][:f.words], v)
 	case hashedStringKey:
 		compute.HashStrings(e.own(f.word), v, e.seed)
 	}
@@ -158,25 +159,36 @@ func pack(words []uint64, v *vector.Vector, f *keyField) {
 	}
 }
 
-// spellWord writes one word of each string. Word 0 is the length, capped at 255,
-// and seven bytes; each later word is eight more. A short string is padded with
-// zeros. A long one repeats its last eight bytes instead, which needs no masking.
-func spellWord(words []uint64, v *vector.Vector, word int) {
+// spell writes out each string. Word 0 is the length, capped at 255, and seven
+// bytes; each later word is eight more. A short string is padded with zeros. A
+// long one repeats its last eight bytes instead, which needs no masking.
+func spell(words [][]uint64, v *vector.Vector) {
 	views := vector.Values[vector.View](v)
-	words = words[:len(views)]
+	first := words[0][:len(views)]
 	for i := range views {
-		view := &views[i]
-		switch n := view.Len(); {
-		case n > vector.MaxInline && word == 0:
-			words[i] = uint64(min(n, 255)) | binary.LittleEndian.Uint64(view.Bytes(v.Buffers))<<8
-		case n > vector.MaxInline:
-			words[i] = binary.LittleEndian.Uint64(view.Bytes(v.Buffers)[min(8*word-1, n-8):])
-		case word == 0:
-			words[i] = uint64(n) | binary.LittleEndian.Uint64(view[4:])<<8
-		case word == 1:
-			words[i] = view.Tail() >> 24
-		default:
-			words[i] = 0
+		first[i] = uint64(min(views[i].Len(), 255)) | binary.LittleEndian.Uint64(views[i][4:])<<8
+	}
+	if len(words) == 1 {
+		return // the length alone sets a long string apart
+	}
+	second := words[1][:len(views)]
+	for i := range views {
+		second[i] = views[i].Tail() >> 24
+	}
+	for _, later := range words[2:] {
+		clear(later)
+	}
+	if len(v.Buffers) == 0 {
+		return
+	}
+	for i := range views {
+		if views[i].Len() <= vector.MaxInline {
+			continue
+		}
+		text := views[i].Bytes(v.Buffers)
+		first[i] = first[i]&0xff | binary.LittleEndian.Uint64(text)<<8
+		for word := 1; word < len(words); word++ {
+			words[word][i] = binary.LittleEndian.Uint64(text[min(8*word-1, len(text)-8):])
 		}
 	}
 }

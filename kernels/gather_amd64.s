@@ -1096,3 +1096,37 @@ stop1:
 	MOVQ R8, ret+88(FP)
 	VZEROUPPER
 	RET
+
+// func prefetchStringsAVX2(views []byte, buffers [][]byte)
+// Requires: AVX, MMX+
+TEXT ·prefetchStringsAVX2(SB), NOSPLIT, $0-48
+	MOVQ views_base+0(FP), AX
+	MOVQ buffers_base+24(FP), CX
+	MOVQ buffers_len+32(FP), DX
+	MOVQ views_len+8(FP), BX
+	XORQ SI, SI
+	SUBQ $0x00000010, BX
+	JLT  end2
+
+loop1:
+	MOVL       (AX)(SI*1), DI
+	CMPQ       DI, $0x0c
+	JLS        skip3
+	MOVL       8(AX)(SI*1), R8
+	CMPQ       R8, DX
+	JCC        skip3
+	IMUL3Q     $0x18, R8, R8
+	MOVL       12(AX)(SI*1), R9
+	ADDQ       (CX)(R8*1), R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 -1(R9)(DI*1)
+
+skip3:
+	NOP
+	ADDQ $0x00000010, SI
+	CMPQ SI, BX
+	JLE  loop1
+
+end2:
+	VZEROUPPER
+	RET

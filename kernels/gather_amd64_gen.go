@@ -48,3 +48,6 @@ func gatherStrided16AVX2(dense, indexed []byte, stride, limit int, rows []int32)
 
 //go:noescape
 func scatter16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
+
+//go:noescape
+func prefetchStringsAVX2(views []byte, buffers [][]byte)

@@ -2,7 +2,10 @@
 
 package kernels
 
-import "github.com/oribi-db/oribi/internal/memory"
+import (
+	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/vector"
+)
 
 // Gather copies to out the values at the given rows. Values are width bytes
 // long: 1, 2, 4, 8 or 16. It panics if a row is out of range.
@@ -177,5 +180,13 @@ func GatherBits(out, from []uint64, rows []int32) {
 			word |= from[row>>6] >> (row & 63) & 1 << (i & 63)
 		}
 		out[start/64] = word
+	}
+}
+
+// PrefetchStrings asks for the two ends of each long string, many at once, so that
+// code that then reads them one by one does not wait for each. Portable Go cannot.
+func PrefetchStrings(views []vector.View, buffers [][]byte) {
+	if useAVX2 {
+		prefetchStringsAVX2(memory.Cast[byte](views), buffers)
 	}
 }

@@ -43,3 +43,5 @@ func gatherStrided16AVX2(dense, indexed []byte, stride, limit int, rows []int32)
 }
 
 func scatter16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
+
+func prefetchStringsAVX2(views []byte, buffers [][]byte) { panic(noAssembly) }

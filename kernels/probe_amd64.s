@@ -394,10 +394,10 @@ loop2:
 	JCC   skip4
 	IMULQ stride+120(FP), R11
 	MOVQ  (SI)(R11*1), R11
+	CMPQ  (BX)(R10*8), R11
+	JEQ   skip4
 	MOVL  R10, (AX)(R8*4)
-	SUBQ  (BX)(R10*8), R11
-	NEGQ  R11
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip4:
 	NOP
@@ -409,10 +409,10 @@ skip4:
 	JCC   skip5
 	IMULQ stride+120(FP), R11
 	MOVQ  (SI)(R11*1), R11
+	CMPQ  (BX)(R10*8), R11
+	JEQ   skip5
 	MOVL  R10, (AX)(R8*4)
-	SUBQ  (BX)(R10*8), R11
-	NEGQ  R11
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip5:
 	NOP
@@ -424,10 +424,10 @@ skip5:
 	JCC   skip6
 	IMULQ stride+120(FP), R11
 	MOVQ  (SI)(R11*1), R11
+	CMPQ  (BX)(R10*8), R11
+	JEQ   skip6
 	MOVL  R10, (AX)(R8*4)
-	SUBQ  (BX)(R10*8), R11
-	NEGQ  R11
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip6:
 	NOP
@@ -439,10 +439,10 @@ skip6:
 	JCC   skip7
 	IMULQ stride+120(FP), R11
 	MOVQ  (SI)(R11*1), R11
+	CMPQ  (BX)(R10*8), R11
+	JEQ   skip7
 	MOVL  R10, (AX)(R8*4)
-	SUBQ  (BX)(R10*8), R11
-	NEGQ  R11
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip7:
 	NOP
@@ -485,24 +485,32 @@ loop2:
 	MOVL       (DX)(R12*4), R12
 	IMULQ      stride+120(FP), R12
 	PREFETCHT0 (SI)(R12*1)
+	ADDQ       stride+120(FP), R12
+	PREFETCHT0 -1(SI)(R12*1)
 	MOVL       4(CX)(R11*4), R12
 	CMPQ       R12, ids_len+56(FP)
 	JCC        stop1
 	MOVL       (DX)(R12*4), R12
 	IMULQ      stride+120(FP), R12
 	PREFETCHT0 (SI)(R12*1)
+	ADDQ       stride+120(FP), R12
+	PREFETCHT0 -1(SI)(R12*1)
 	MOVL       8(CX)(R11*4), R12
 	CMPQ       R12, ids_len+56(FP)
 	JCC        stop1
 	MOVL       (DX)(R12*4), R12
 	IMULQ      stride+120(FP), R12
 	PREFETCHT0 (SI)(R12*1)
+	ADDQ       stride+120(FP), R12
+	PREFETCHT0 -1(SI)(R12*1)
 	MOVL       12(CX)(R11*4), R11
 	CMPQ       R11, ids_len+56(FP)
 	JCC        stop1
 	MOVL       (DX)(R11*4), R11
 	IMULQ      stride+120(FP), R11
 	PREFETCHT0 (SI)(R11*1)
+	ADDQ       stride+120(FP), R11
+	PREFETCHT0 -1(SI)(R11*1)
 	MOVL       (CX)(R9*4), R11
 	CMPQ       R11, ids_len+56(FP)
 	JCC        stop1
@@ -511,10 +519,10 @@ loop2:
 	JCC        skip4
 	IMULQ      stride+120(FP), R12
 	MOVQ       (SI)(R12*1), R12
+	CMPQ       (BX)(R11*8), R12
+	JEQ        skip4
 	MOVL       R11, (AX)(R8*4)
-	SUBQ       (BX)(R11*8), R12
-	NEGQ       R12
-	ADCQ       $0x00, R8
+	INCQ       R8
 
 skip4:
 	NOP
@@ -526,10 +534,10 @@ skip4:
 	JCC   skip5
 	IMULQ stride+120(FP), R12
 	MOVQ  (SI)(R12*1), R12
+	CMPQ  (BX)(R11*8), R12
+	JEQ   skip5
 	MOVL  R11, (AX)(R8*4)
-	SUBQ  (BX)(R11*8), R12
-	NEGQ  R12
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip5:
 	NOP
@@ -541,10 +549,10 @@ skip5:
 	JCC   skip6
 	IMULQ stride+120(FP), R12
 	MOVQ  (SI)(R12*1), R12
+	CMPQ  (BX)(R11*8), R12
+	JEQ   skip6
 	MOVL  R11, (AX)(R8*4)
-	SUBQ  (BX)(R11*8), R12
-	NEGQ  R12
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip6:
 	NOP
@@ -556,10 +564,10 @@ skip6:
 	JCC   skip7
 	IMULQ stride+120(FP), R12
 	MOVQ  (SI)(R12*1), R12
+	CMPQ  (BX)(R11*8), R12
+	JEQ   skip7
 	MOVL  R11, (AX)(R8*4)
-	SUBQ  (BX)(R11*8), R12
-	NEGQ  R12
-	ADCQ  $0x00, R8
+	INCQ  R8
 
 skip7:
 	NOP

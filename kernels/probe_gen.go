@@ -71,12 +71,13 @@ func MatchTags(ids []int32, groups []Group, homes []int32, hashes []uint64) {
 
 // Mismatches returns those of rows where words[row] differs from the word stored
 // at ids[row] * stride. It passes over an id that is negative or past the end.
-// The result is a prefix of out, which needs room for all of rows.
-func Mismatches(out, rows, ids []int32, words []uint64, stored []byte, stride int) []int32 {
+// The result is a prefix of out, which needs room for all of rows. cold says
+// that the stored rows have not been read lately, so it is worth fetching them ahead.
+func Mismatches(out, rows, ids []int32, words []uint64, stored []byte, stride int, cold bool) []int32 {
 	out, words = out[:len(rows)], words[:len(ids)]
 	done, found, limit := 0, 0, stridedCount(stored, 8, stride)
 	switch {
-	case useAVX2 && len(stored) > nearBytes:
+	case useAVX2 && cold && len(stored) > nearBytes:
 		done, found = mismatchesFarAVX2(out, rows, ids, words, stored, stride, limit)
 	case useAVX2:
 		done, found = mismatchesAVX2(out, rows, ids, words, stored, stride, limit)

@@ -65,7 +65,7 @@ func FuzzMismatches(f *testing.F) {
 			}
 			rows = append(rows, row)
 		}
-		if got := kernels.Mismatches(noise[int32](t, len(rows)), guard.Copy(t, rows), ids, words, stored, stride); !slices.Equal(got, want) {
+		if got := kernels.Mismatches(noise[int32](t, len(rows)), guard.Copy(t, rows), ids, words, stored, stride, true); !slices.Equal(got, want) {
 			t.Fatalf("got rows %v, want %v", got, want)
 		}
 	})

@@ -9,6 +9,9 @@ import (
 	"github.com/oribi-db/oribi/vector"
 )
 
+// cachedStrings is about how many long strings fit the second-level cache.
+const cachedStrings = 16 << 10
+
 // A Store holds some columns of a buffer as rows of fixed width, without padding:
 //
 //	| the owner's prefix | value | value | 1 if NULL | value | ...
@@ -166,6 +169,9 @@ func (f *field) Load(out *vector.Vector, rows []int32) {
 		f.loadValidity(out.ResetValid(), rows)
 	}
 	out.Const, out.Len, out.Range, out.Dict, out.Buffers = constant, n, f.Range, f.Dict, f.buffers
+	if s.Len > cachedStrings && len(f.buffers) > 0 {
+		kernels.PrefetchStrings(vector.Values[vector.View](out), f.buffers)
+	}
 }
 
 func (f *field) loadValidity(valid vector.Bitmap, rows []int32) {
