@@ -1,4 +1,3 @@
-// Package expr defines scalar expressions and evaluates them a batch at a time.
 package expr
 
 import (

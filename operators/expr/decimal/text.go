@@ -148,7 +148,7 @@ func classify(err error) error {
 	return ErrSyntax
 }
 
-// ParseFloat reads a float of 32 or 64 bits, which may be inf or nan.
+// ParseFloat reads a float of 32 or 64 bits, which may be inf or nan. One that is too large is inf.
 func ParseFloat(text string, bits int) (float64, error) {
 	text = strings.TrimSpace(text)
 	switch unsigned, _ := cutSign(text); {
@@ -163,7 +163,10 @@ func ParseFloat(text string, bits int) (float64, error) {
 		text = strings.ReplaceAll(text, "_", "")
 	}
 	value, err := strconv.ParseFloat(text, bits)
-	return value, classify(err)
+	if errors.Is(err, strconv.ErrSyntax) {
+		return 0, ErrSyntax
+	}
+	return value, nil
 }
 
 // AppendFloat appends the shortest text that reads back as the same float of 32 or 64 bits.
@@ -190,7 +193,12 @@ const twoToThe64 = 1 << 64
 
 // ToFloat returns a number as a float.
 func ToFloat(a Int, scale int) float64 {
-	const exactLimit = 1 << 53
+	const exactLimit, greatestExactPower = 1 << 53, 22
+	if scale > greatestExactPower {
+		var buffer [2 * types.MaxPrecision]byte
+		value, _ := strconv.ParseFloat(string(Append(buffer[:0], a, scale)), 64)
+		return value
+	}
 	if magnitude := Abs(a); scale == 0 || magnitude.Hi == 0 && magnitude.Lo <= exactLimit {
 		return wholeToFloat(a) / math.Pow10(scale)
 	}

@@ -34,9 +34,9 @@ func declareMathematics(r *registry) {
 	})
 	r.add("factorial", "n", "1 * 2 * ... * n.", MayFail, rows1(factorial))
 	r.add("gcd greatest_common_divisor", "a, b", "The greatest common divisor.", MayFail,
-		within(errOverflow, pure2(gcd)).deriving(integers(2, MayFail)))
+		within(errOverflow, pure2(gcd)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
 	r.add("lcm least_common_multiple", "a, b", "The least common multiple.", MayFail,
-		within(errOverflow, rows2(lcm)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
+		within(errOverflow, pure2(lcm)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
 	ofDouble("sin", "The sine of an angle in radians.", math.Sin)
 	ofDouble("cos", "The cosine.", math.Cos)
 	ofDouble("tan", "The tangent.", math.Tan)
@@ -102,7 +102,7 @@ func gcd(a, b exact) exact {
 }
 
 // lcm takes BIGINT values, so the product fits.
-func lcm(_ *Call, a, b exact) exact {
+func lcm(a, b exact) exact {
 	if a == (exact{}) {
 		return a
 	}
