@@ -34,25 +34,42 @@ type Options struct {
 // Optimize plans q in place. Afterwards q.Plan is ready to run.
 func Optimize(q *logical.Query, options Options) error {
 	q.Nodes = max(options.Nodes, 1)
-	rewrite.Apply(q)
-	scans := markScans(q)
-	if options.Explain || q.Nodes > 1 || hasJoin(q) {
-		estimator := orderJoins(q, options)
-		if err := distribute.Apply(q, estimator, distribute.Options{MemoryLimit: options.MemoryLimit, Strategy: options.Strategy}); err != nil {
+	d := cheapestDraft(q, options)
+	if d.estimator != nil {
+		if err := d.finish(options); err != nil {
 			return err
 		}
 	}
+	*q = *d.query
 	if options.RuntimeFilters {
 		filters.Place(q)
 	}
-	number(q, scans)
+	number(q, d.scans)
 	return nil
 }
 
-// orderJoins leaves every node with its estimates.
-func orderJoins(q *logical.Query, options Options) *estimate.Estimator {
-	estimator := estimate.New(q)
-	joinorder.Apply(q, estimator, joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
+// A draft is a query whose joins have been ordered.
+type draft struct {
+	query     *logical.Query
+	scans     int
+	estimator *estimate.Estimator // nil if no choice depends on estimates
+	cost      float64
+}
+
+func newDraft(q *logical.Query, options Options) draft {
+	rewrite.Apply(q)
+	d := draft{query: q, scans: markScans(q)}
+	if options.Explain || q.Nodes > 1 || len(q.Shared) > 0 || hasJoin(q) {
+		d.estimator = estimate.New(q)
+		d.cost = joinorder.Apply(q, d.estimator,
+			joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
+	}
+	return d
+}
+
+// finish runs the passes that depend on the order of joins, and leaves every node with its estimates.
+func (d draft) finish(options Options) error {
+	q, estimator := d.query, d.estimator
 	if rewrite.SplitDisjunctions(q) {
 		estimator = estimate.New(q)
 	}
@@ -60,7 +77,7 @@ func orderJoins(q *logical.Query, options Options) *estimate.Estimator {
 		estimator = estimate.New(q)
 	}
 	estimator.Annotate()
-	return estimator
+	return distribute.Apply(q, estimator, distribute.Options{MemoryLimit: options.MemoryLimit, Strategy: options.Strategy})
 }
 
 func hasJoin(q *logical.Query) (found bool) {

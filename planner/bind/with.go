@@ -67,6 +67,9 @@ func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 		}
 		c.shared, c.result = len(b.query.Shared), result
 		b.query.Shared = append(b.query.Shared, result.node)
+		if c.syntax.Materialization == sql.Materialized {
+			b.query.Materialized = append(b.query.Materialized, c.shared)
+		}
 	}
 	scan := b.query.ScanShared(c.shared, name, c.result.columns())
 	return c.result.withColumns(scan, scan.Output)

@@ -59,11 +59,31 @@ func GroupCount(groups []plan.Binding, input *Relation) float64 {
 func aggregateColumn(node *plan.Aggregate, r *Relation, id expr.ColumnID) Values {
 	source := aggregateSource(node, id)
 	if source == nil {
-		return unknownValues(r.Rows)
+		return totalValues(node, r, id)
 	}
 	v := r.inputs[0].Values(source)
 	v.reshaped = true
 	return v
+}
+
+// totalValues describes a result that is computed from a whole group.
+func totalValues(node *plan.Aggregate, r *Relation, id expr.ColumnID) Values {
+	v, input := unknownValues(r.Rows), r.inputs[0]
+	i := slices.IndexFunc(node.Calls, func(call plan.Call) bool { return call.Column.ID == id })
+	if i < 0 || node.Calls[i].Filter != nil || node.Calls[i].Distinct || r.Rows == 0 {
+		return v
+	}
+	switch call, groupRows := &node.Calls[i], input.Rows/r.Rows; call.Func {
+	case "count":
+		v.low, v.mean = 1, max(groupRows, 1.25)
+		// Counts that differ add up to at least 1 + 2 + 3..., which is no more than the rows.
+		v.Domain = max(1, min(v.Domain, math.Sqrt(2*input.Rows)))
+	case "sum":
+		if term := input.Values(call.Args[0]); term.hasRange && term.low >= 0 {
+			v.mean = groupRows * (term.low + term.high) / 2
+		}
+	}
+	return v.among(v.Domain)
 }
 
 // aggregateSource returns the expression whose values a column of an aggregate takes, or nil if it has values of its own.

@@ -41,10 +41,11 @@ type Relation struct {
 	Rows    float64
 	Columns expr.ColumnSet
 
-	node   plan.Node
-	inputs []*Relation // for a SharedScan, the subplan
-	scan   *scan
-	known  []knownColumn
+	node       plan.Node
+	inputs     []*Relation // for a SharedScan, the subplan
+	scan       *scan
+	known      []knownColumn
+	restricted map[restriction]*Relation
 }
 
 type knownColumn struct {
@@ -61,6 +62,9 @@ func (e *Estimator) Of(node plan.Node) *Relation {
 	}
 	return r
 }
+
+// TableRows returns the rows that a scan reads, before its predicates.
+func (r *Relation) TableRows() float64 { return r.scan.tableRows }
 
 // Product returns the estimate of all combinations of the rows of some inputs.
 func Product(inputs ...*Relation) *Relation {

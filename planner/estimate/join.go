@@ -87,20 +87,29 @@ func joinColumn(join *plan.Join, r *Relation, id expr.ColumnID) Values {
 	if !own.Columns.Has(id) {
 		return markValues
 	}
+	keys := join.Keys
+	if keepsUnmatched {
+		keys = nil
+	}
+	sides := func(key plan.JoinKey) (ownSide, otherSide *expr.Expr) {
+		if onLeft {
+			return key.Left, key.Right
+		}
+		return key.Right, key.Left
+	}
+	for _, key := range keys {
+		if ownSide, otherSide := sides(key); own.scan != nil && !isColumn(ownSide, id) {
+			own = own.Within(ownSide, other.Values(otherSide))
+		}
+	}
 	v := own.column(id).thinned(own.Rows, r.Rows)
 	if padded {
 		pairs := matchRows(join, r.inputs[0], r.inputs[1]).pairs
 		v.NullShare = max(v.NullShare, minUnmatchedShare, 1-pairs/max(r.Rows, 1))
 	}
-	if keepsUnmatched {
-		return v
-	}
-	for _, key := range join.Keys {
-		if !onLeft {
-			key.Left, key.Right = key.Right, key.Left
-		}
-		if isColumn(key.Left, id) {
-			if v = v.sharedWith(other.Values(key.Right)); !padded && !key.NullSafe {
+	for _, key := range keys {
+		if ownSide, otherSide := sides(key); isColumn(ownSide, id) {
+			if v = v.sharedWith(other.Values(otherSide)); !padded && !key.NullSafe {
 				v.NullShare = 0
 			}
 		}

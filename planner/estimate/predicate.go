@@ -1,6 +1,7 @@
 package estimate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/oribi-db/oribi/internal/stats"
@@ -95,6 +96,8 @@ func comparison(predicate *expr.Expr, column lookup) float64 {
 	switch {
 	case isInequality && a.hasRange:
 		share = a.clipped(op, stats.Number(right.Value)).shareOf(a)
+	case isInequality && a.mean > max(a.low, 0):
+		share = a.tailShare(op, stats.Number(right.Value))
 	case isInequality:
 		share = inequalityShare
 	case right.Op == expr.OpConst:
@@ -106,6 +109,19 @@ func comparison(predicate *expr.Expr, column lookup) float64 {
 		share = 1 - share
 	}
 	return share * (1 - a.NullShare) * (1 - b.NullShare)
+}
+
+// tailShare estimates how many counts or sums satisfy an inequality, taking each step above their mean to be rarer by the same factor.
+func (v Values) tailShare(op expr.Op, at float64) float64 {
+	const leastShare = 0.02
+	above := 1.0
+	if at > v.low {
+		above = math.Exp((v.low - at) / (v.mean - v.low))
+	}
+	if op == expr.OpLess || op == expr.OpLessOrEqual {
+		return max(leastShare, 1-above)
+	}
+	return max(leastShare, above)
 }
 
 // shareEqualTo estimates how many of the values that are not NULL equal a constant.

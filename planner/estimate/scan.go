@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/oribi-db/oribi/internal/stats"
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/logical"
@@ -120,33 +121,36 @@ func (s *scan) distinct(fields ...int) float64 {
 	return max(1, min(s.tableRows, s.view.Distinct(fields...)))
 }
 
-// countWithin counts the sampled values of an integer field, and those of them that lie in a range.
+// eachSampled visits the sampled values of an integer field that are not NULL, and returns how many there are.
 // It looks at the rows that pass the predicates, or else at some of all rows.
-func (s *scan) countWithin(field int, low, high float64, passing bool) (within, all float64) {
+func (s *scan) eachSampled(field int, passing bool, visit func(float64)) (count float64) {
 	if s.view.IsPatchy(field) {
-		return 0, 0
+		return 0
 	}
-	batches := s.view.Batches(field)
+	batches, chosen := s.view.Batches(field), s.hits
 	if batches == nil || batches[0].Kind == vector.KindInt128 {
-		return 0, 0
+		return 0
 	}
-	count := func(v *vector.Vector, row int) {
-		if !v.IsNull(row) {
-			if all++; low <= float64(v.Int64(row)) && float64(v.Int64(row)) <= high {
-				within++
+	if !passing {
+		chosen = [][]int32{compute.Identity(batches[0].Len)}
+	}
+	for i, rows := range chosen {
+		for _, row := range rows {
+			if v := &batches[i]; !v.IsNull(int(row)) {
+				visit(float64(v.Int64(int(row))))
+				count++
 			}
 		}
 	}
-	if !passing {
-		for row := range batches[0].Len {
-			count(&batches[0], row)
+	return count
+}
+
+// countWithin counts the values that eachSampled visits, and those of them that lie in a range.
+func (s *scan) countWithin(field int, low, high float64, passing bool) (within, all float64) {
+	all = s.eachSampled(field, passing, func(value float64) {
+		if low <= value && value <= high {
+			within++
 		}
-		return within, all
-	}
-	for i, rows := range s.hits {
-		for _, row := range rows {
-			count(&batches[i], int(row))
-		}
-	}
+	})
 	return within, all
 }

@@ -26,6 +26,7 @@ type Values struct {
 	sourceRows float64 // of the table or aggregate that defined the values, before any filter
 	origin     *scan   // if not nil, the values are those of its field
 	field      int
+	mean       float64 // of a count or a sum, which is never below low; otherwise 0
 }
 
 // Span returns how many integers the values' range holds. It is infinite for other types, and if the range is unknown.
@@ -156,7 +157,7 @@ func (r *Relation) column(id expr.ColumnID) Values {
 func (r *Relation) deriveColumn(id expr.ColumnID) Values {
 	switch node := r.node.(type) {
 	case *plan.Scan:
-		return narrow(r.scan.column(id), id, node.Predicates, r.scan.tableRows, r.Rows)
+		return r.scan.filteredColumn(id)
 	case *plan.SharedScan:
 		return r.inputs[0].column(node.Fields[node.Output.Position(id)])
 	case *plan.Filter:

@@ -30,12 +30,14 @@ func Place(q *logical.Query) {
 			return
 		}
 		for i, key := range join.Keys {
-			source, placed := plan.FilterSource{ID: next, Key: i}, false
-			descend(join.Left, key.Left, key.NullSafe, func(scan *plan.Scan, e *expr.Expr) {
-				scan.Filters = append(scan.Filters, plan.FilterTarget{ID: source.ID, Expr: e})
-				source.TargetRows, placed = source.TargetRows+scan.Rows, true
-			})
-			if next += IDsPerKey; placed {
+			d := descent{keepsNull: key.NullSafe}
+			d.enter(join.Left, key.Left)
+			source := plan.FilterSource{ID: next, Key: i}
+			for _, t := range d.targets {
+				t.scan.Filters = append(t.scan.Filters, plan.FilterTarget{ID: source.ID, Expr: t.expr})
+				source.TargetRows += t.scan.Rows
+			}
+			if next += IDsPerKey; d.targets != nil {
 				join.Filters = append(join.Filters, source)
 			}
 		}
@@ -49,24 +51,27 @@ func Place(q *logical.Query) {
 // Produces reports whether a kind of join makes runtime filters.
 func Produces(kind plan.JoinKind) bool { return !kind.KeepsUnmatchedLeft() }
 
-// Reaches reports whether a filter on an expression of a node's columns would get to any scan.
-func Reaches(node plan.Node, e *expr.Expr) (reaches bool) {
-	descend(node, e, false, func(*plan.Scan, *expr.Expr) { reaches = true })
-	return reaches
-}
-
-func descend(node plan.Node, e *expr.Expr, keepsNull bool, target func(*plan.Scan, *expr.Expr)) {
-	descent{keepsNull: keepsNull, target: target}.enter(node, e)
+// Reach returns the scans that a filter on an expression of a node's columns would get to, and the nodes on its way there.
+func Reach(node plan.Node, e *expr.Expr) []plan.Node {
+	var d descent
+	d.enter(node, e)
+	return d.passed
 }
 
 // A descent carries one filter down a plan.
 type descent struct {
 	keepsNull bool // the filter may let NULL pass
-	target    func(*plan.Scan, *expr.Expr)
+	targets   []target
+	passed    []plan.Node
+}
+
+type target struct {
+	scan *plan.Scan
+	expr *expr.Expr
 }
 
 // enter goes on with an expression that is new, if a scan could test it.
-func (d descent) enter(node plan.Node, e *expr.Expr) {
+func (d *descent) enter(node plan.Node, e *expr.Expr) {
 	const mostParts = 32
 	parts, readsColumn := 0, false
 	e.Walk(func(part *expr.Expr) bool {
@@ -78,10 +83,11 @@ func (d descent) enter(node plan.Node, e *expr.Expr) {
 	}
 }
 
-func (d descent) visit(node plan.Node, e *expr.Expr) {
+func (d *descent) visit(node plan.Node, e *expr.Expr) {
+	before := len(d.targets)
 	switch node := node.(type) {
 	case *plan.Scan:
-		d.target(node, e)
+		d.targets = append(d.targets, target{scan: node, expr: e})
 	case *plan.Filter:
 		d.visit(node.Input, e)
 	case *plan.Exchange:
@@ -111,6 +117,9 @@ func (d descent) visit(node plan.Node, e *expr.Expr) {
 	case *plan.Join:
 		d.visitJoin(node, e)
 	}
+	if len(d.targets) > before {
+		d.passed = append(d.passed, node)
+	}
 }
 
 // followsFrom reports whether rows that are equal in keys are sure to be equal in e.
@@ -136,7 +145,7 @@ func translate(e *expr.Expr, from, to []*expr.Expr) *expr.Expr {
 }
 
 // visitJoin goes into the input that has e's columns, and into the other one too if the keys give e there.
-func (d descent) visitJoin(join *plan.Join, e *expr.Expr) {
+func (d *descent) visitJoin(join *plan.Join, e *expr.Expr) {
 	ownKeys, otherKeys := make([]*expr.Expr, len(join.Keys)), make([]*expr.Expr, len(join.Keys))
 	for i, key := range join.Keys {
 		ownKeys[i], otherKeys[i] = key.Left, key.Right

@@ -26,9 +26,10 @@ type member struct {
 
 type pairSelectivity struct{ share, log float64 }
 
-// A correlation corrects the estimate of two relations that are joined on several keys.
+// A correlation corrects the estimate of two relations that are joined on several keys, or of three of which one narrows the keys between the others.
 type correlation struct {
 	relations set
+	// Of the correlations of one relation with those before it, only the first that applies counts. It is -1 for any other.
 	later     int
 	logFactor float64
 }
@@ -126,6 +127,32 @@ func (g *graph) findCorrelations() {
 		}
 		slices.SortStableFunc(g.correlations[start:], func(a, b correlation) int { return cmp.Compare(b.logFactor, a.logFactor) })
 	}
+	for i := range g.classes {
+		c := &g.classes[i]
+		anchor := &g.terms[c.members[0].term]
+		for _, m := range c.members[1:] {
+			whole := g.relations[m.relation.first()].Relation
+			if part := whole.Within(g.terms[m.term].expr, anchor.values); part != whole {
+				g.correlateWithin(c, m.relation, part)
+			}
+		}
+	}
+}
+
+// correlateWithin corrects the other joins of a relation, of which only a part can match the first member of a class.
+func (g *graph) correlateWithin(narrowing *class, relation set, part *estimate.Relation) {
+	for i := range g.classes {
+		c := &g.classes[i]
+		if c == narrowing || c.relations&relation == 0 {
+			continue
+		}
+		own, other := c.memberIn(relation), c.memberIn(^relation)
+		narrowed := estimate.KeySelectivity(part.Values(g.terms[c.members[own].term].expr), g.terms[c.members[other].term].values)
+		g.correlations = append(g.correlations, correlation{
+			relations: narrowing.members[0].relation | relation | c.members[other].relation, later: -1,
+			logFactor: max(0, logOf(narrowed)-g.selectivity(c, own, other).log),
+		})
+	}
 }
 
 func (g *graph) correlate(earlier, later int) correlation {
@@ -160,7 +187,7 @@ func (g *graph) rows(relations set) float64 {
 	// The keys of a relation are correlated with those of one other: the rest follows from that.
 	corrected := -1
 	for _, c := range g.correlations {
-		if c.later != corrected && relations.covers(c.relations) {
+		if (c.later < 0 || c.later != corrected) && relations.covers(c.relations) {
 			sum, corrected = sum+c.logFactor, c.later
 		}
 	}

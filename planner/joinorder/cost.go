@@ -11,9 +11,7 @@ import (
 
 // Costs, in nanoseconds for a row.
 const (
-	scanRowCost      = 1.0
-	aggregateRowCost = 4.0
-	sortRowCost      = 30.0
+	sortRowCost = 30.0
 
 	bitmapTestCost = 0.5
 	bloomTestCost  = 2.0
@@ -52,21 +50,31 @@ const (
 // costOf returns a tree's cost and rows under the runtime filters that are in force.
 func (m *model) costOf(t *tree) (cost, rows float64) {
 	switch {
-	case m.active&t.reached == 0:
+	case m.active&t.reached == 0 && !m.settling:
 		return t.cost, t.rows
 	case !t.isLeaf():
 		return m.costJoin(t)
 	}
-	// A scan tests its best filter first, and the others on the rows that are left.
-	best, testCosts := runtimeFilter{passes: 1}, 0.0
-	for channel := range (m.active & t.reached).all() {
-		filter := m.filter[channel]
-		if testCosts += filter.testCost; filter.passes < best.passes {
-			best = filter
-		}
+	s, passes := &m.scanning[t.relations.first()], m.passes(t)
+	tests := s.tested * m.testCost(m.active&t.reached)
+	if m.settling {
+		m.settleLeaf(t, tests, passes)
 	}
-	s, passes := m.scanning[t.relations.first()], m.passes(t)
-	return s.tested*(best.testCost+best.passes*(testCosts-best.testCost)) + s.work*passes, t.rows * passes
+	return tests + s.work*passes, t.rows * passes
+}
+
+// testCost is that of a row's way through some filters. A scan finds out which to test first, and tests the others on the rows that are left.
+func (m *model) testCost(channels set) float64 {
+	var all float64
+	for channel := range channels.all() {
+		all += m.filter[channel].testCost
+	}
+	least := all
+	for channel := range channels.all() {
+		first := m.filter[channel]
+		least = min(least, first.testCost+first.passes*(all-first.testCost))
+	}
+	return least
 }
 
 // passes returns the share of a tree's rows that the filters in force leave.
@@ -108,11 +116,16 @@ func (m *model) costJoin(t *tree) (cost, rows float64) {
 	}
 	m.active = active
 	rows = t.rows * m.passes(t)
-	return buildCost + probeCost + t.ownCost(probed, built, rows, built > duplicateRatio*combinations), rows
+	own := t.ownCost(probed, built, rows, built > duplicateRatio*combinations)
+	if m.settling {
+		m.ledger.add(t.node, own)
+	}
+	return buildCost + probeCost + own, rows
 }
 
 func (k *costedKey) isDense(rows float64) bool {
-	return k.span < math.MaxInt32 && hashtable.IsDense(vector.Between(1, int64(k.span)), int(min(rows+1, math.MaxInt32)))
+	return rows <= 1 && !math.IsInf(k.span, 0) ||
+		k.span < math.MaxInt32 && hashtable.IsDense(vector.Between(1, int64(k.span)), int(min(rows+1, math.MaxInt32)))
 }
 
 func (k *costedKey) testCost(built float64) float64 {

@@ -41,18 +41,20 @@ type Options struct {
 	Seed int
 }
 
-// Apply orders all joins of q.
-func Apply(q *logical.Query, estimator *estimate.Estimator, options Options) {
-	o := &orderer{Options: options, estimator: estimator}
+// Apply orders all joins of q, and returns the cost of the whole query.
+func Apply(q *logical.Query, estimator *estimate.Estimator, options Options) float64 {
+	o := &orderer{Options: options, ledger: ledger{estimator: estimator, spent: map[plan.Node]float64{}}}
 	for i, shared := range q.Shared {
 		q.Shared[i] = o.order(shared, logical.Yields(shared))
+		o.enterShared(q.Shared[i])
 	}
 	q.Root = o.order(q.Root, q.Output.Set())
+	return o.total()
 }
 
 type orderer struct {
 	Options
-	estimator *estimate.Estimator
+	ledger
 }
 
 // order returns what takes the place of a node, of whose columns those in needed are read above it.
@@ -71,6 +73,7 @@ func (o *orderer) order(node plan.Node, needed expr.ColumnSet) plan.Node {
 		o.estimator.Of(join.Right).Rows > o.estimator.Of(join.Left).Rows {
 		logical.Mirror(join)
 	}
+	o.enter(node)
 	return node
 }
 
@@ -83,7 +86,7 @@ func (o *orderer) orderRegion(r *region, needed expr.ColumnSet) plan.Node {
 		r.inputs[i] = o.order(input, inputsNeeded)
 	}
 	g := newGraph(r, o.estimator, needed)
-	m := newModel(g, o.RuntimeFilters)
+	m := newModel(g, &o.ledger, o.RuntimeFilters)
 	var best *tree
 	switch {
 	case r.fixed:
@@ -95,5 +98,7 @@ func (o *orderer) orderRegion(r *region, needed expr.ColumnSet) plan.Node {
 	default:
 		best = m.cheapest()
 	}
-	return g.emit(best, r.straight)
+	g.emit(best, r.straight)
+	m.settle(best)
+	return best.node
 }

@@ -2,6 +2,7 @@ package joinorder
 
 import (
 	"math"
+	"slices"
 
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
@@ -12,6 +13,8 @@ import (
 // A model makes and costs the trees of a graph.
 type model struct {
 	*graph
+	ledger    *ledger
+	settling  bool // costs go into the ledger
 	leaves    []*tree
 	scanning  []scanning // for each relation
 	rowsBySet map[set]float64
@@ -23,19 +26,19 @@ type model struct {
 
 // scanning is the part of a relation's cost that runtime filters change.
 type scanning struct {
-	tested float64 // rows that its scans would test
-	work   float64 // that is saved in step with the rows that are removed
+	reached []plan.Node
+	tested  float64 // rows that its scans would test
+	work    float64 // that is saved in step with the rows that are removed
 }
 
 type runtimeFilter struct{ passes, testCost float64 }
 
-func newModel(g *graph, runtimeFilters bool) *model {
-	m := &model{graph: g, rowsBySet: map[set]float64{}, leaves: make([]*tree, len(g.relations)), scanning: make([]scanning, len(g.relations))}
+func newModel(g *graph, l *ledger, runtimeFilters bool) *model {
+	m := &model{graph: g, ledger: l, rowsBySet: map[set]float64{}, leaves: make([]*tree, len(g.relations)), scanning: make([]scanning, len(g.relations))}
 	leaves := make([]tree, len(g.relations))
 	for i := range g.relations {
 		r := &g.relations[i]
-		m.measure(r.node, &m.scanning[i])
-		leaves[i] = tree{relations: only(i), neighbours: r.neighbours, rows: r.Rows, cost: m.scanning[i].work, width: r.width}
+		leaves[i] = tree{relations: only(i), neighbours: r.neighbours, rows: r.Rows, width: r.width}
 		m.leaves[i] = &leaves[i]
 	}
 	for _, c := range g.classes {
@@ -43,36 +46,30 @@ func newModel(g *graph, runtimeFilters bool) *model {
 			leaves[i].equated |= c.relations
 		}
 	}
-	for i := range g.terms {
-		t := &g.terms[i]
-		if read := g.readBy(t.expr, t.needs); runtimeFilters && read.isSingle() && filters.Reaches(g.relations[read.first()].node, t.expr) {
-			leaf := m.leaves[read.first()]
-			leaf.reached |= only(t.channel)
-			leaf.thinned = leaf.reached
-		}
+	for i := 0; runtimeFilters && i < len(g.terms); i++ {
+		m.reach(&g.terms[i])
 	}
 	return m
 }
 
-// measure adds up, roughly, the work of a relation's own plan.
-func (m *model) measure(node plan.Node, into *scanning) {
-	var rowCost float64
-	switch node.(type) {
-	case *plan.Scan:
-		rows := m.estimator.Of(node).Rows
-		into.tested, into.work = into.tested+rows, into.work+rows*scanRowCost
-	case *plan.Join:
-		rowCost = cachedProbeCost
-	case *plan.Aggregate:
-		rowCost = aggregateRowCost
-		into.work += m.estimator.Of(node).Rows * hashedBuildCost
-	case *plan.Sort, *plan.Window:
-		rowCost = sortRowCost
+// reach notes where the filters of a term's channel would go within its relation.
+func (m *model) reach(t *term) {
+	read := m.readBy(t.expr, t.needs)
+	if !read.isSingle() {
+		return
 	}
-	for _, input := range node.Inputs() {
-		into.work += m.estimator.Of(*input).Rows * rowCost
-		m.measure(*input, into)
+	leaf, s := m.leaves[read.first()], &m.scanning[read.first()]
+	for _, node := range filters.Reach(m.relations[read.first()].node, t.expr) {
+		leaf.reached |= only(t.channel)
+		if slices.Contains(s.reached, node) {
+			continue
+		}
+		s.reached, s.work = append(s.reached, node), s.work+m.ledger.spent[node]
+		if _, isScan := node.(*plan.Scan); isScan {
+			s.tested += m.estimator.Of(node).Rows
+		}
 	}
+	leaf.thinned, leaf.cost = leaf.reached, s.work
 }
 
 func (r *relation) growth() float64 { return math.Exp(r.logFactor) }

@@ -25,6 +25,8 @@ type tree struct {
 	keyCount                int // may be more than keys holds
 	hasResidual, hasOrdered bool
 	swapped                 bool // the join is not inner, and builds on the other side than was written
+
+	node plan.Node // once it has been emitted
 }
 
 // A costedKey is what the cost model knows of a join key.
@@ -76,16 +78,23 @@ func (g *graph) asKey(c *condition, probe, build set) (key pairing, ok bool) {
 	return key, probe.covers(g.terms[key.left].needs) && build.covers(g.terms[key.right].needs)
 }
 
-// emit returns the plan of a tree.
-func (g *graph) emit(t *tree, straight bool) plan.Node {
+// emit gives a tree and all below it their nodes.
+func (g *graph) emit(t *tree, straight bool) {
 	if t.isLeaf() {
-		return g.relations[t.relations.first()].node
+		t.node = g.relations[t.relations.first()].node
+		return
 	}
-	probe, build := g.emit(t.probe, straight), g.emit(t.build, straight)
-	if t.kind != plan.Inner {
-		return g.emitAttachment(t, probe, build)
+	g.emit(t.probe, straight)
+	g.emit(t.build, straight)
+	if t.kind == plan.Inner {
+		t.node = g.emitInner(t, straight)
+	} else {
+		t.node = g.emitAttachment(t)
 	}
-	join := &plan.Join{Left: probe, Right: build, Straight: straight}
+}
+
+func (g *graph) emitInner(t *tree, straight bool) plan.Node {
+	join := &plan.Join{Left: t.probe.node, Right: t.build.node, Straight: straight}
 	for i := range g.classes {
 		if c := &g.classes[i]; c.relations&t.probe.relations != 0 && c.relations&t.build.relations != 0 {
 			join.Keys = append(join.Keys, g.classKey(c, t.probe.relations, t.build.relations))
@@ -124,13 +133,13 @@ func (g *graph) classKey(c *class, probe, build set) plan.JoinKey {
 	return plan.JoinKey{Left: g.terms[left].expr, Right: g.terms[right].expr}
 }
 
-func (g *graph) emitAttachment(t *tree, probe, build plan.Node) plan.Node {
+func (g *graph) emitAttachment(t *tree) plan.Node {
 	r, other := g.dependent(t.build), t.probe
 	if r == nil {
-		r, other, probe, build = g.dependent(t.probe), t.build, build, probe
+		r, other = g.dependent(t.probe), t.build
 	}
 	join := *r.attachment
-	if join.Left, join.Right = probe, build; join.Kind != t.kind {
+	if join.Left, join.Right = other.node, r.node; join.Kind != t.kind {
 		logical.Mirror(&join)
 	}
 	var above []*expr.Expr

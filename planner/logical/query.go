@@ -13,6 +13,8 @@ import (
 type Query struct {
 	plan.Plan
 	Tables []Table // one for each of Plan.Sources
+	// Materialized lists the shared subplans, by their index as bound, that the query wants computed only once.
+	Materialized []int
 
 	columns expr.ColumnID
 }
