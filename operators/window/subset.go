@@ -86,7 +86,7 @@ func rowsWhere(t *table, isTrue, notNull int) (subset, error) {
 		if isTrue != absent {
 			t.Store.Loader(isTrue).Load(&scratch.loaded, t.Rows[start:end])
 			flags, set := compute.Convert(&scratch.flat, &scratch.loaded, vector.KindInt8), make(vector.Bitmap, len(mask))
-			kernels.TrueBits(set, vector.Values[int8](flags))
+			kernels.BetweenInt8(set, vector.Values[int8](flags), 1, 1)
 			mask.And(set)
 			mask.And(flags.Valid)
 		}
