@@ -44,11 +44,11 @@ func (g *generator) relation(outer scope) relation {
 	return result
 }
 
-// tableName gives out a large table only once, which bounds a query's work.
+// tableName gives out a table of many literal rows only once, which bounds a query's work.
 func (g *generator) tableName() string {
 	i := g.IntN(len(g.tables))
 	name := g.tables[i].name
-	if len(g.tables[i].rows) == largeRows {
+	if len(g.tables[i].rows) == manyRows {
 		g.tables = slices.Concat(g.tables[:i], g.tables[i+1:])
 		g.relations = min(g.relations, 2)
 	}
@@ -70,9 +70,9 @@ func (g *generator) join(left, right relation) relation {
 		result.columns = left.columns
 	}
 	switch {
-	case joinKind == "INNER" && g.percent(8):
+	case !g.large && joinKind == "INNER" && g.percent(8):
 		result.node = sql("{} CROSS JOIN {}", left.node, right.node)
-	case left.isTable && right.isTable && g.percent(8):
+	case !g.large && left.isTable && right.isTable && g.percent(8):
 		result.node = sql("{} "+joinKind+" JOIN {} USING ("+pick(g.dice, "i", "s", "i, j")+")", left.node, right.node)
 	default:
 		result.node = sql("{} "+joinKind+" JOIN {} ON {}", left.node, right.node, g.joinCondition(left.columns, right.columns))
@@ -82,7 +82,7 @@ func (g *generator) join(left, right relation) relation {
 }
 
 func (g *generator) joinCondition(left, right []column) *node {
-	conditions := list(" AND ", g.link(left, right))
+	conditions := list(" AND ", g.firstLink(left, right))
 	for g.percent(15) {
 		conditions.children = append(conditions.children, g.link(left, right))
 	}
@@ -91,6 +91,13 @@ func (g *generator) joinCondition(left, right []column) *node {
 		conditions.children = append(conditions.children, g.expression(both, boolean, 2))
 	}
 	return conditions
+}
+
+func (g *generator) firstLink(left, right []column) *node {
+	if g.large {
+		return g.keyLink(left, right)
+	}
+	return g.link(left, right)
 }
 
 // link compares something of left with something of right.

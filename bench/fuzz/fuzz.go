@@ -25,6 +25,7 @@ type Options struct {
 	Queries  int           `short:"n" default:"1000" help:"Number of queries."`
 	Duration time.Duration `help:"Stop after this time."`
 	Failures int           `default:"5" help:"Stop after so many different failures."`
+	Rows     int           `help:"Use computed tables of up to so many rows, such as 150000, in place of small ones."`
 	Nodes    []int         `default:"1,1,3,8" help:"Values of num_nodes to draw from."`
 	Verbose  bool          `short:"v" help:"Print each query before it runs, and why it was skipped."`
 }
@@ -42,7 +43,7 @@ type fuzzer struct {
 
 // Run fuzzes, prints failures and a summary to out, and fails if any query did.
 func Run(ctx context.Context, options Options, out io.Writer) error {
-	judge, err := newJudge(ctx)
+	judge, err := newJudge(ctx, options.Rows > 0)
 	if err != nil {
 		return err
 	}
@@ -69,12 +70,18 @@ func (f *fuzzer) done(ctx context.Context) bool {
 
 func (f *fuzzer) runSeed(ctx context.Context, seed uint64) error {
 	random := dice{rand.New(rand.NewPCG(seed, 0))}
-	tables := randomTables(random)
+	tables := smallTables(random)
+	if f.Rows > 0 {
+		tables = largeTables(random, f.Rows)
+	}
+	for i := range tables {
+		tables[i].storage = pick(random, "", "", "", "parquet", "registered")
+	}
 	if err := f.judge.load(ctx, tables); err != nil {
 		return err
 	}
 	for i := 0; i < queriesPerSeed && !f.done(ctx); i++ {
-		t := trial{tables: tables, query: randomQuery(random, tables), settings: randomSettings(random, f.Nodes)}
+		t := trial{tables: tables, query: randomQuery(random, tables), settings: f.randomSettings(random)}
 		if f.Verbose {
 			fmt.Fprintf(f.out, "# seed %d %v\n%s\n", seed, t.settings, t.query)
 		}
@@ -84,7 +91,7 @@ func (f *fuzzer) runSeed(ctx context.Context, seed uint64) error {
 		if result.verdict == skipped && f.Verbose {
 			fmt.Fprintf(f.out, "# skipped: %s\n", result.summary())
 		}
-		if result.verdict < wrongRows || f.seen[result.signature()] {
+		if ctx.Err() != nil || result.verdict < wrongRows || f.seen[result.signature()] {
 			continue
 		}
 		if result.verdict == failed {
@@ -99,11 +106,15 @@ func (f *fuzzer) runSeed(ctx context.Context, seed uint64) error {
 	return nil
 }
 
-func randomSettings(random dice, nodes []int) settings {
+func (f *fuzzer) randomSettings(random dice) settings {
+	batchSizes := []string{"1", "3", "16", "67", "2048", "2048"}
+	if f.Rows > 0 {
+		batchSizes = []string{"257", "2048", "2048", "8192"}
+	}
 	return settings{
 		"threads":         pick(random, "1", "2", "5"),
-		"batch_size":      pick(random, "1", "3", "16", "67", "2048", "2048"),
-		"num_nodes":       fmt.Sprint(pick(random, nodes...)),
+		"batch_size":      pick(random, batchSizes...),
+		"num_nodes":       fmt.Sprint(pick(random, f.Nodes...)),
 		"join_order":      pick(random, "cost", "cost", "greedy", "written"),
 		"join_order_seed": fmt.Sprint(pick(random, 0, 0, 1+random.IntN(1000))),
 		"join_strategy":   pick(random, "cost", "broadcast", "partitioned"),

@@ -1,9 +1,12 @@
 package fuzz
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -12,7 +15,12 @@ import (
 	"github.com/oribi-db/oribi/bench/engine"
 )
 
-const queryTimeout = 10 * time.Second
+const (
+	// A query that takes DuckDB longer is skipped.
+	oracleTimeout = 3 * time.Second
+	// A query that takes Oribi longer is taken to hang.
+	hangTimeout = 40 * time.Second
+)
 
 // settings are Oribi's, by name.
 type settings map[string]string
@@ -27,6 +35,13 @@ type trial struct {
 	tables   []table
 	query    *node
 	settings settings
+}
+
+func (t trial) compare(got, want []answer.Row) error {
+	if t.query.ordered {
+		return answer.CompareInOrder(got, want)
+	}
+	return answer.CompareAnyOrder(got, want)
 }
 
 type verdict int
@@ -60,28 +75,71 @@ func (r result) signature() string {
 }
 
 // A judge runs trials on both engines.
-type judge struct{ oribi, duckdb *engine.Engine }
+type judge struct {
+	oribi, duckdb *engine.Engine
+	optimize      bool              // Whether DuckDB's optimizer is on for the first opinion.
+	folder        string            // For Parquet files.
+	objects       map[string]string // Whether each name in Oribi is a TABLE or a VIEW.
+}
 
-func newJudge(ctx context.Context) (*judge, error) {
-	oribi, err := engine.OpenOribi(ctx, 5, "")
-	if err != nil {
+// newJudge leaves DuckDB's optimizer off for small tables, where it takes longer than running.
+func newJudge(ctx context.Context, optimize bool) (j *judge, err error) {
+	j = &judge{optimize: optimize, objects: map[string]string{}}
+	if j.folder, err = os.MkdirTemp("", "oribi-fuzz"); err != nil {
 		return nil, err
 	}
-	duckdb, err := engine.OpenDuckDB(ctx, 1)
-	return &judge{oribi, duckdb}, err
+	if j.oribi, err = engine.OpenOribi(ctx, 5, j.folder); err != nil {
+		return nil, err
+	}
+	if j.duckdb, err = engine.OpenDuckDB(ctx, 1); err != nil {
+		return nil, err
+	}
+	return j, j.setOptimizer(ctx, optimize)
 }
 
 func (j *judge) close() {
 	j.oribi.Close()
 	j.duckdb.Close()
+	_ = os.RemoveAll(j.folder)
+}
+
+func (j *judge) setOptimizer(ctx context.Context, on bool) error {
+	if on {
+		return j.duckdb.Exec(ctx, "PRAGMA enable_optimizer")
+	}
+	return j.duckdb.Exec(ctx, "PRAGMA disable_optimizer")
 }
 
 func (j *judge) load(ctx context.Context, tables []table) error {
 	err := j.apply(ctx, plainSettings)
 	for _, t := range tables {
-		err = errors.Join(err, j.duckdb.Exec(ctx, t.statements(false)...), j.oribi.Exec(ctx, t.statements(t.hasStats)...))
+		err = errors.Join(err, j.duckdb.Exec(ctx, t.statements(false)...), j.loadOribi(ctx, t))
 	}
 	return err
+}
+
+func (j *judge) loadOribi(ctx context.Context, t table) error {
+	if err := j.oribi.Exec(ctx, "DROP "+cmp.Or(j.objects[t.name], "TABLE")+" IF EXISTS "+t.name); err != nil {
+		return err
+	}
+	j.objects[t.name] = "TABLE"
+	if t.storage == "" {
+		return j.oribi.Exec(ctx, t.statements(t.hasStats)...)
+	}
+	file := t.name + ".parquet"
+	path := filepath.Join(j.folder, file)
+	if err := j.duckdb.Exec(ctx, fmt.Sprintf("COPY %s TO '%s' (ROW_GROUP_SIZE 50000)", t.name, strings.ReplaceAll(path, "'", "''"))); err != nil {
+		return err
+	}
+	if t.storage == "parquet" {
+		j.objects[t.name] = "VIEW"
+		return j.oribi.Exec(ctx, fmt.Sprintf("CREATE VIEW %s AS FROM '%s'", t.name, file))
+	}
+	records, err := engine.ReadRecords(ctx, path)
+	if err != nil {
+		return err
+	}
+	return j.oribi.Register(t.name, records)
 }
 
 func (j *judge) apply(ctx context.Context, values settings) (err error) {
@@ -96,42 +154,39 @@ func setStatement(name, value string) string { return fmt.Sprintf("SET %s = '%s'
 // try compares the engines on a trial whose tables are loaded.
 func (j *judge) try(ctx context.Context, t trial) result {
 	query := t.query.String()
-	want, err := fetch(ctx, j.duckdb, query)
+	want, err := fetch(ctx, j.duckdb, query, oracleTimeout)
 	if err != nil {
 		return result{verdict: skipped, err: err}
 	}
 	if err := j.apply(ctx, t.settings); err != nil {
 		return result{failed, err}
 	}
-	got, err := fetch(ctx, j.oribi, query)
-	if err != nil {
-		return result{failed, err}
-	}
-	compare := answer.CompareAnyOrder
-	if t.query.ordered {
-		compare = answer.CompareInOrder
-	}
-	difference := compare(got, want)
-	if difference == nil {
+	got, err := fetch(ctx, j.oribi, query, hangTimeout)
+	if err == nil && t.compare(got, want) == nil {
 		return result{verdict: agreed}
 	}
-	if plain, err := j.unoptimized(ctx, query); err == nil && compare(got, plain) == nil {
-		return result{verdict: skipped, err: errors.New("DuckDB agrees once its optimizer is off")}
+	switch second, secondErr := j.secondOpinion(ctx, query); {
+	case err != nil && secondErr != nil && !errors.Is(secondErr, context.DeadlineExceeded):
+		return result{skipped, secondErr}
+	case err != nil:
+		return result{failed, err}
+	case secondErr == nil && t.compare(got, second) == nil:
+		return result{skipped, errors.New("DuckDB's answer depends on its optimizer")}
 	}
-	return result{wrongRows, difference}
+	return result{wrongRows, t.compare(got, want)}
 }
 
-// unoptimized gets a second opinion, as DuckDB's optimizer has faults too.
-func (j *judge) unoptimized(ctx context.Context, query string) ([]answer.Row, error) {
-	if err := j.duckdb.Exec(ctx, "PRAGMA disable_optimizer"); err != nil {
+// secondOpinion switches DuckDB's optimizer, as DuckDB has faults too.
+func (j *judge) secondOpinion(ctx context.Context, query string) ([]answer.Row, error) {
+	if err := j.setOptimizer(ctx, !j.optimize); err != nil {
 		return nil, err
 	}
-	rows, err := fetch(ctx, j.duckdb, query)
-	return rows, errors.Join(err, j.duckdb.Exec(ctx, "PRAGMA enable_optimizer"))
+	rows, err := fetch(ctx, j.duckdb, query, oracleTimeout)
+	return rows, errors.Join(err, j.setOptimizer(ctx, j.optimize))
 }
 
-func fetch(ctx context.Context, e *engine.Engine, query string) ([]answer.Row, error) {
-	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+func fetch(ctx context.Context, e *engine.Engine, query string, timeout time.Duration) ([]answer.Row, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	return e.Query(ctx, query)
 }

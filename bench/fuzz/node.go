@@ -73,7 +73,7 @@ func (n *node) candidates() []*node {
 	candidates := slices.Clone(n.simpler)
 	if n.isList && len(n.children) > 1 {
 		for i := range n.children {
-			candidates = append(candidates, list(n.format, slices.Concat(n.children[:i], n.children[i+1:])...))
+			candidates = append(candidates, list(n.format, without(n.children, i)...))
 		}
 	}
 	return candidates

@@ -10,18 +10,19 @@ import (
 type generator struct {
 	dice
 	tables    []table
+	large     bool
 	relations int // How many more may be joined or nested.
 	aliases   int
 	shared    []kind // The columns of the WITH query, if there is one.
 }
 
 func randomQuery(random dice, tables []table) *node {
-	g := &generator{dice: random, tables: tables, relations: pick(random, 2, 3, 4, 5)}
+	g := &generator{dice: random, tables: tables, large: tables[0].count > 0, relations: pick(random, 2, 3, 4, 5)}
 	top := scope{subqueries: pick(random, 0, 0, 1, 1, 2)}
 	with := g.clause(8, "WITH shared AS ({}) ", func() *node {
 		kinds := append(g.kinds(), integer)
 		query := g.query(scope{}, kinds)
-		if len(g.tables) == len(tables) { // Otherwise it holds the large table.
+		if len(g.tables) == len(tables) { // Otherwise it holds the table of many rows.
 			g.shared, g.relations = kinds, 2
 		}
 		return query
@@ -105,7 +106,7 @@ func (g *generator) block(outer scope, kinds []kind) *node {
 func (g *generator) plainSelect(outer scope, kinds []kind) *node {
 	from := g.from(outer)
 	s := scope{from.columns, outer.subqueries}
-	if g.percent(10) {
+	if !g.large && g.percent(10) {
 		s = s.with(outer.columns)
 	}
 	distinct := sql("")
@@ -127,10 +128,10 @@ func selectList(kinds []kind, output func(kind) *node) *node {
 func (g *generator) where(outer scope, from relation) *node {
 	conditions := list(" AND ")
 	if len(outer.columns) > 0 && g.percent(65) {
-		conditions.children = append(conditions.children, g.link(outer.columns, from.columns))
+		conditions.children = append(conditions.children, g.firstLink(outer.columns, from.columns))
 	}
 	s := scope{from.columns, outer.subqueries}
-	if g.percent(25) {
+	if (!g.large || len(conditions.children) > 0) && g.percent(25) {
 		s = s.with(outer.columns)
 	}
 	for chance := 40; g.percent(chance); chance = 20 {

@@ -13,7 +13,7 @@ import (
 )
 
 // shrinkTime bounds the search, as a failing query may be one that hangs.
-const shrinkTime = 30 * time.Second
+const shrinkTime = time.Minute
 
 // A shrinker holds the smallest trial known to fail as the first one did.
 type shrinker struct {
@@ -70,6 +70,15 @@ func (s *shrinker) shrinkSettings(ctx context.Context) {
 }
 
 func (s *shrinker) shrinkRows(ctx context.Context, t *table) {
+	if loaded := *t; t.storage != "" {
+		loaded.storage = ""
+		s.replaceTable(ctx, t, loaded)
+	}
+	for smaller := *t; smaller.count > 0; {
+		if smaller.count /= 2; !s.replaceTable(ctx, t, smaller) {
+			break
+		}
+	}
 	for size := len(t.rows); size > 0; size /= 2 {
 		for start := 0; start+size <= len(t.rows) && time.Now().Before(s.deadline); {
 			smaller := *t
@@ -83,15 +92,22 @@ func (s *shrinker) shrinkRows(ctx context.Context, t *table) {
 
 func (s *shrinker) shrinkColumns(ctx context.Context, t *table) {
 	for i := len(t.columns) - 1; i >= 0 && len(t.columns) > 1; i-- {
-		smaller := table{name: t.name, hasStats: t.hasStats, columns: slices.Concat(t.columns[:i], t.columns[i+1:])}
+		if name, _, _ := strings.Cut(t.columns[i], " "); mentions(s.query, name) && t.count > 0 {
+			continue // Large tables are slow to make, so only the likely cases are tried.
+		}
+		smaller := *t
+		smaller.columns, smaller.formulas, smaller.rows = without(t.columns, i), without(t.formulas, i), nil
 		for _, row := range t.rows {
-			smaller.rows = append(smaller.rows, slices.Concat(row[:i], row[i+1:]))
+			smaller.rows = append(smaller.rows, without(row, i))
 		}
 		s.replaceTable(ctx, t, smaller)
 	}
 }
 
 func (s *shrinker) replaceTable(ctx context.Context, t *table, smaller table) bool {
+	if time.Now().After(s.deadline) {
+		return false
+	}
 	if s.judge.load(ctx, []table{smaller}) == nil && s.stillFails(ctx) {
 		*t = smaller
 		return true
@@ -108,6 +124,9 @@ func (f *fuzzer) printCase(ctx context.Context, seed uint64, t trial, failure re
 	}
 	var statements []string
 	for _, table := range t.tables {
+		if table.storage != "" {
+			fmt.Fprintf(f.out, "# The fault needs %s to be %s, not loaded.\n", table.name, table.storage)
+		}
 		statements = append(statements, table.statements(table.hasStats)...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.settings)) {

@@ -2,6 +2,7 @@ package fuzz
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -84,18 +85,21 @@ type table struct {
 	name     string
 	columns  []string   // Each one's name and type.
 	rows     [][]string // Literals.
+	count    int        // How many further rows formulas give.
+	formulas []string   // For each column, an expression of range.
+	storage  string     // How Oribi gets the rows: "parquet", "registered", or "" to load them.
 	hasStats bool
 }
 
-// largeRows is more than one batch and one block of a loaded table.
-const largeRows = 2500
+// manyRows is more than one batch.
+const manyRows = 2500
 
-func randomTables(random dice) []table {
+func smallTables(random dice) []table {
 	tables := make([]table, 5)
 	for i := range tables {
 		rows := pick(random, 0, 1, 3, 6, 6, 10, 10, 10, 10, 16, 16, 16, 16, 16, 24, 24, 24, 30, 30, 30)
 		if i == 0 && random.percent(15) {
-			rows = largeRows
+			rows = manyRows
 		}
 		tables[i] = randomTable(random, fmt.Sprint("t", i), rows)
 	}
@@ -126,6 +130,14 @@ func randomTable(random dice, name string, rows int) table {
 	return t
 }
 
+// without returns a copy of items that lacks the one at i, if there are any.
+func without[T any](items []T, i int) []T {
+	if len(items) == 0 {
+		return nil
+	}
+	return slices.Concat(items[:i], items[i+1:])
+}
+
 // statements returns the SQL that makes the table.
 func (t table) statements(withStats bool) []string {
 	statements := []string{fmt.Sprintf("CREATE OR REPLACE TABLE %s (%s)", t.name, strings.Join(t.columns, ", "))}
@@ -135,6 +147,9 @@ func (t table) statements(withStats bool) []string {
 			rows[i] = "(" + strings.Join(row, ", ") + ")"
 		}
 		statements = append(statements, fmt.Sprintf("INSERT INTO %s VALUES %s", t.name, strings.Join(rows, ", ")))
+	}
+	if t.count > 0 {
+		statements = append(statements, fmt.Sprintf("INSERT INTO %s SELECT %s FROM range(%d)", t.name, strings.Join(t.formulas, ", "), t.count))
 	}
 	if withStats {
 		statements = append(statements, "COMPUTE STATS "+t.name)
