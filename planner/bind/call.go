@@ -96,10 +96,8 @@ func (s *scope) bindAggregate(syntax *sql.Call) *expr.Expr {
 	if !owner.clause.aggregates {
 		fail(syntax, "an aggregate function is not allowed in %s", owner.clause.name)
 	}
-	for i := range owner.grouping.calls {
-		if earlier := &owner.grouping.calls[i]; logical.SameCall(earlier, &call) {
-			return earlier.Column.Ref()
-		}
+	if earlier := owner.grouping.findCall(&call); earlier != nil {
+		return earlier.Column.Ref()
 	}
 	call.Column = s.query.NewColumn(call.Column.Name, call.Column.Type)
 	owner.grouping.calls = append(owner.grouping.calls, call)

@@ -17,13 +17,11 @@ type grouping struct {
 	sets  [][]int
 	calls []plan.Call
 	masks []groupingMask
+
+	keyIndex, callIndex index
 }
 
 func (g *grouping) isPresent() bool { return g.sets != nil || g.calls != nil || g.masks != nil }
-
-func (g *grouping) has(id expr.ColumnID) bool {
-	return slices.ContainsFunc(g.keys, func(key *expr.Expr) bool { return key.Op == expr.OpColumn && key.Column == id })
-}
 
 func (g *grouping) countEmptySets() (count int) {
 	for _, set := range g.sets {
@@ -36,7 +34,23 @@ func (g *grouping) countEmptySets() (count int) {
 
 // find returns the position of a key, or -1.
 func (g *grouping) find(e *expr.Expr) int {
-	return slices.IndexFunc(g.keys, func(key *expr.Expr) bool { return expr.Equal(key, e) })
+	hashAt := func(i int) uint64 { return expr.Hash(g.keys[i]) }
+	for i := range g.keyIndex.candidates(len(g.keys), func() uint64 { return expr.Hash(e) }, hashAt) {
+		if expr.Equal(g.keys[i], e) {
+			return i
+		}
+	}
+	return -1
+}
+
+// findCall returns the block's call that is the same as another, or nil.
+func (g *grouping) findCall(call *plan.Call) *plan.Call {
+	for i := range g.callIndex.named(len(g.calls), call.Column.Name, func(i int) string { return g.calls[i].Column.Name }) {
+		if logical.SameCall(&g.calls[i], call) {
+			return &g.calls[i]
+		}
+	}
+	return nil
 }
 
 // addGroup makes an aggregate group by a value, and returns the column that yields it.

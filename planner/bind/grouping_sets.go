@@ -18,8 +18,17 @@ func (s *scope) bindGroupBy(block *sql.Select) {
 	if block.GroupBy == nil {
 		return
 	}
-	sets := [][]int{nil}
+	var plain []int
 	for _, element := range block.GroupBy {
+		if element.Kind == sql.GroupKeys {
+			plain = append(plain, s.groupKeys(element)...)
+		}
+	}
+	sets := appendSet(nil, block, plain, nil)
+	for _, element := range block.GroupBy {
+		if element.Kind == sql.GroupKeys {
+			continue
+		}
 		var product [][]int
 		for _, addition := range s.groupingSets(element) {
 			for _, set := range sets {

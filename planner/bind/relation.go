@@ -105,8 +105,12 @@ func (r relation) rename(alias sql.Alias) {
 
 // findField returns the position of the one field that a name means, or -1.
 func findField(fields []field, table, name sql.Ident) int {
+	return new(index).findField(fields, table, name)
+}
+
+func (x *index) findField(fields []field, table, name sql.Ident) int {
 	found := -1
-	for i := range fields {
+	for i := range x.named(len(fields), name.Name, func(i int) string { return fields[i].name }) {
 		if !fields[i].answersTo(table.Name, name.Name) {
 			continue
 		}

@@ -31,6 +31,8 @@ type scope struct {
 	fields []field
 	clause clause
 
+	fieldIndex, outputIndex index
+
 	outputs      []output
 	namedWindows []sql.NamedWindow
 
@@ -79,8 +81,8 @@ func (s *scope) bindColumn(name *sql.Column) *expr.Expr {
 
 // resolve looks for a name in this scope alone.
 func (s *scope) resolve(name *sql.Column) *expr.Expr {
-	position := findField(s.fields, name.Table, name.Name)
-	if position < 0 || s.clause.aliasesFirst && !s.grouping.has(s.fields[position].column.ID) {
+	position := s.fieldIndex.findField(s.fields, name.Table, name.Name)
+	if position < 0 || s.clause.aliasesFirst && s.grouping.find(s.fields[position].column.Ref()) < 0 {
 		if alias := s.findOutput(name); alias != nil {
 			return s.useOutput(alias, name)
 		}
@@ -100,12 +102,13 @@ func (s *scope) findOutput(name *sql.Column) *output {
 	if name.Table.Name != "" {
 		return nil
 	}
-	for i := range slices.Backward(s.outputs) {
+	var last *output
+	for i := range s.outputIndex.named(len(s.outputs), name.Name.Name, func(i int) string { return s.outputs[i].name }) {
 		if sameName(s.outputs[i].name, name.Name.Name) {
-			return &s.outputs[i]
+			last = &s.outputs[i]
 		}
 	}
-	return nil
+	return last
 }
 
 // useOutput returns the value of an entry of the select list, for use in another clause.

@@ -88,7 +88,7 @@ func (s *scope) bindItem(item sql.SelectItem) {
 	value, name := s.bind(item.Expr), item.Text
 	if column, ok := item.Expr.(*sql.Column); ok {
 		name = column.Name.Name
-		if position := findField(s.fields, column.Table, column.Name); position >= 0 {
+		if position := s.fieldIndex.findField(s.fields, column.Table, column.Name); position >= 0 {
 			name = s.fields[position].name
 		}
 	}
