@@ -24,10 +24,11 @@ type builder struct {
 	options  Options
 	instance *pipeline.Instance
 
-	board    runtimefilter.Board
-	accounts []*memory.Account
-	shared   map[int]*sharedResult // by index into plan.Shared
-	member   *member               // nil unless the plan is distributed
+	board     runtimefilter.Board
+	accounts  []*memory.Account
+	shared    map[int]*sharedResult // by index into plan.Shared
+	bestFirst *sort.BestFirst       // of the nearest sort above the node that is being built, or nil
+	member    *member               // nil unless the plan is distributed
 }
 
 // build returns the stream of a node, which yields at least its needed columns.
@@ -50,6 +51,9 @@ func (b *builder) build(node plan.Node, needed expr.ColumnSet) (pipeline.Stream,
 func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnSet) (pipeline.Stream, error) {
 	switch node := node.(type) {
 	case *plan.Scan:
+		if t := b.bestFirst; t != nil && t.Scan == node {
+			return scan.New(env, node, t, needed, &b.board)
+		}
 		return scan.New(env, node, b.tables[node.Source], needed, &b.board)
 	case *plan.Values:
 		return newValues(env, node, needed), nil
@@ -64,6 +68,8 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 		return b.buildProject(node, needed)
 	case *plan.Union:
 		return b.buildUnion(node, needed)
+	case *plan.Sort:
+		return b.buildSort(env, node, needed)
 	}
 	inputs, err := b.buildInputs(node, needed.Union(plan.Reads(node)))
 	if err != nil {
@@ -76,9 +82,10 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 		return join.New(env, node, inputs[0], inputs[1], needed, &b.board)
 	case *plan.Aggregate:
 		return groupby.New(env, node, inputs[0], needed)
-	case *plan.Sort:
-		return sort.New(env, node, inputs[0], needed)
 	case *plan.Window:
+		if window.IsGrouping(node, needed) {
+			return b.newWindowJoin(env, node, inputs[0], needed)
+		}
 		return window.New(env, node, inputs[0], needed)
 	case *plan.Limit:
 		return newLimit(node, inputs[0]), nil
@@ -95,6 +102,16 @@ func (b *builder) buildInputs(node plan.Node, needed expr.ColumnSet) (streams []
 		streams = append(streams, stream)
 	}
 	return streams, nil
+}
+
+func (b *builder) buildSort(env pipeline.Env, node *plan.Sort, needed expr.ColumnSet) (pipeline.Stream, error) {
+	outer, table := b.bestFirst, sort.NewBestFirst(node, b.tables)
+	b.bestFirst = table
+	input, err := b.build(node.Input, needed.Union(plan.Reads(node)))
+	if b.bestFirst = outer; err != nil {
+		return nil, err
+	}
+	return sort.NewOver(env, node, input, needed, table)
 }
 
 func (b *builder) buildProject(node *plan.Project, needed expr.ColumnSet) (pipeline.Stream, error) {

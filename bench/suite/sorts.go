@@ -57,6 +57,8 @@ func sortQueries() []Group {
 	join := func(name, from string) Query {
 		return Query{Name: name, SQL: "SELECT count(*), sum(e.amount + b.id) FROM " + from}
 	}
+	// Wide bands take DuckDB time in proportion to all pairs.
+	const fewEvents = "(SELECT * FROM events WHERE id < 50000) e"
 	const byAccount = " OVER (PARTITION BY account ORDER BY token"
 	return []Group{
 		{Name: "sort", Queries: []Query{
@@ -79,14 +81,14 @@ func sortQueries() []Group {
 			window("partition", "sum(amount) OVER (PARTITION BY account)"),
 			window("running", "sum(amount) OVER (ORDER BY token)"),
 			window("rows", "max(amount)"+byAccount+" ROWS 100 PRECEDING)"),
-			window("range", "sum(amount) OVER (ORDER BY moment RANGE BETWEEN 50000 PRECEDING AND 50000 FOLLOWING)"),
+			window("range", "sum(amount) OVER (PARTITION BY account ORDER BY moment RANGE BETWEEN 50000000 PRECEDING AND 50000000 FOLLOWING)"),
 			window("median", "median(amount)"+byAccount+" ROWS 100 PRECEDING)"),
 			window("distinct", "count(DISTINCT amount)"+byAccount+" ROWS 100 PRECEDING)"),
 		}},
 		{Name: "range", Queries: []Query{
 			join("band", "events e JOIN bands b ON e.moment BETWEEN b.low AND b.high"),
-			join("wide-bands", "events e JOIN bands b ON e.moment BETWEEN b.low AND b.loose"),
-			join("overlap", "events e JOIN bands b ON e.moment < b.loose AND b.low < e.moment + e.amount"),
+			join("wide-bands", fewEvents+" JOIN bands b ON e.moment BETWEEN b.low AND b.loose"),
+			join("overlap", fewEvents+" JOIN bands b ON e.moment < b.loose AND b.low < e.moment + e.amount"),
 			join("asof", "events e ASOF JOIN quotes b ON e.moment >= b.moment"),
 			join("asof-by-key", "events e ASOF JOIN quotes b ON e.account = b.account AND e.moment >= b.moment"),
 		}},

@@ -16,12 +16,18 @@ type stream struct {
 	payload []int // for each of columns, its position in input
 	terms   []Term
 	top     int64
+	table   *BestFirst // or nil
 }
 
 // New returns the stream of a sort. Rows with equal keys keep the order of the input.
-func New(env pipeline.Env, node *plan.Sort, input pipeline.Stream, needed expr.ColumnSet) (_ pipeline.Stream, err error) {
+func New(env pipeline.Env, node *plan.Sort, input pipeline.Stream, needed expr.ColumnSet) (pipeline.Stream, error) {
+	return NewOver(env, node, input, needed, nil)
+}
+
+// NewOver is like New, for an input whose scan reads the given table, unless that is nil.
+func NewOver(env pipeline.Env, node *plan.Sort, input pipeline.Stream, needed expr.ColumnSet, table *BestFirst) (_ pipeline.Stream, err error) {
 	var list project.List
-	s := &stream{env: env, top: node.Top}
+	s := &stream{env: env, top: node.Top, table: table}
 	s.columns, _ = input.Columns().Keep(needed)
 	s.payload, s.terms = list.AddColumns(s.columns), Terms(&list, node.Keys)
 	s.input, err = list.Over(input)

@@ -125,6 +125,9 @@ func (c *candidates) prune() error {
 	for i, term := range c.terms {
 		last[i] = vectors[term.Column].Value(vectors[term.Column].Len - 1)
 	}
+	if c.table != nil {
+		c.table.tighten(last[0])
+	}
 	predicate, err := expr.CompilePredicate(sortsBefore(c.input.Columns(), c.terms, last), c.input.Columns())
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package window
 
 import (
+	"slices"
+
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
@@ -56,6 +58,20 @@ func New(env pipeline.Env, node *plan.Window, input pipeline.Stream, needed expr
 	s.terms = sort.Terms(&list, append(keys, node.OrderBy...))
 	s.input, err = list.Over(input)
 	return s, err
+}
+
+// IsGrouping reports whether a node only gives each row aggregates of its whole partition, in no
+// particular order, some of which are needed. A GROUP BY and a join do that without sorting.
+func IsGrouping(node *plan.Window, needed expr.ColumnSet) bool {
+	used := false
+	for i := range node.Calls {
+		call := &node.Calls[i]
+		if IsWindowOnly(call.Func) || call.IgnoreNulls || !newFrame(new(project.List), call.Frame, node.OrderBy).isWholePartition() {
+			return false
+		}
+		used = used || needed.Has(call.Column.ID)
+	}
+	return used && len(node.OrderBy) == 0 && !slices.ContainsFunc(node.PartitionBy, expr.Volatile)
 }
 
 // newFunction compiles a call, and adds what it reads to list.
