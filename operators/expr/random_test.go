@@ -89,7 +89,7 @@ func (g *generator) attempt(depth int) (*Expr, error) {
 			return t == first.Type || t.IsNumeric() && first.Type.IsNumeric() || g.IntN(50) == 0
 		})
 	}
-	switch g.IntN(12) {
+	switch g.IntN(13) {
 	case 0, 1:
 		return Compare(OpEqual+Op(g.IntN(7)), first, alike())
 	case 2:
@@ -112,8 +112,17 @@ func (g *generator) attempt(depth int) (*Expr, error) {
 		return Coalesce(first, alike(), alike())
 	case 8:
 		return pick(g, Cast, Cast, TryCast)(first, pick(g, testLayout...).Type)
+	case 10:
+		small := func() *Expr { return BigInt(g.Int64N(9) - 1) }
+		switch {
+		case first.Type != types.String:
+			return Call(pick(g, "round", "trunc"), first, small())
+		case g.IntN(2) == 0:
+			return Call("substring", first, small(), small())
+		}
+		return Call(pick(g, "regexp_matches", "regexp_full_match"), first, Text(pick(g, "str.*(long)+", "a|1", "(?i)STR", ".*that is( x)? lo.*")))
 	case 9:
-		return Call(pick(g, "-", "abs", "year", "upper", "length", "try", "round", "dayname"), first)
+		return Call(pick(g, "-", "abs", "year", "upper", "length", "try", "round", "floor", "ceil", "dayname"), first)
 	}
 	return Call(pick(g, "+", "-", "*", "+", "-", "*", "/", "//", "%", "like", "concat", "||", "greatest", "nullif"), first, alike())
 }

@@ -32,13 +32,16 @@ type Call struct {
 
 	zone      calendar.Zone // of the signature's instants
 	zoneError error
-	buffer    []byte // where a row function builds a string
-	textBytes int    // how much the batch's strings take so far
-	spare     vector.Vector
-	mask      vector.Bitmap
-	prepared  preparation
-	best      []string
-	constant  *argument // a second operand that the kernel supplies itself
+	textBytes int // how much the batch's strings take so far
+
+	// What kernels keep from batch to batch.
+	buffer   []byte // where a row function builds a string
+	spare    vector.Vector
+	mask     vector.Bitmap
+	prepared preparation
+	constant *argument   // a second operand that the kernel supplies itself
+	best     []string    // for greatest and least
+	days     []dayAnswer // for the parts of dates
 }
 
 // An argument is a flat vector with a slot for each row, or with a single one for all of them.

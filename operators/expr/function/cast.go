@@ -101,7 +101,8 @@ func numberCast(from, to types.Type) (kernel, Traits) {
 
 func scaleDown(from, to types.Type) kernel {
 	divisor := decimal.Pow10(int(from.Scale - to.Scale))
-	return within(decimal.ErrRange, pure1(func(x exact) exact { return decimal.DivideRounded(x, divisor, decimal.HalfAway) })).kernel
+	return within(decimal.ErrRange, pure1(func(x exact) exact { return decimal.DivideRounded(x, divisor, decimal.HalfAway) })).
+		shortcut(func(c *Call) bool { return c.dropDigits(int(from.Scale-to.Scale), decimal.HalfAway) }).kernel
 }
 
 func narrowFloat(c *Call, x float64) float64 {
@@ -145,7 +146,7 @@ func calendarCast(from, to types.Type) (kernel, Traits) {
 		return rows1(func(c *Call, ticks int64) int64 {
 			day, _ := c.splitWall(ticks)
 			return day
-		}).kernel, plain
+		}).shortcut(wallDates).kernel, plain
 	case from.ID == types.TimestampID && to.ID == types.TimeID:
 		return rows1(func(c *Call, ticks int64) int64 {
 			_, nanos := c.splitWall(ticks)
@@ -162,6 +163,18 @@ func calendarCast(from, to types.Type) (kernel, Traits) {
 		return rows1(func(c *Call, day int64) int64 { return c.timestampOf(calendar.Reading{Date: day}) }).kernel, MayFail
 	}
 	return nil, plain
+}
+
+// wallDates casts microseconds that need no offset to dates.
+func wallDates(c *Call) bool {
+	if c.Params[0].Scale != types.Timestamp.Scale || c.zone != (calendar.Zone{}) {
+		return false
+	}
+	days := results[int64](c)
+	for row, micros := range load[int64](&c.args[0]) {
+		days[row], _ = calendar.FloorDivide(micros, calendar.MicrosPerDay)
+	}
+	return true
 }
 
 // splitWall returns the date and the time on the wall clock, for a value of a cast's timestamp argument.

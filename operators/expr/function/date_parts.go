@@ -2,11 +2,15 @@ package function
 
 import (
 	"fmt"
+	"math"
+	"math/bits"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/oribi-db/oribi/operators/expr/calendar"
 	"github.com/oribi-db/oribi/vector"
+	"github.com/oribi-db/oribi/vector/types"
 )
 
 var partAliases = map[string]string{
@@ -33,8 +37,7 @@ func declareDateParts(r *registry) {
 	r.group = Dates
 	ofDate := func(names, summary string, part func(time.Time) int, ofInterval func(vector.Interval) int32) {
 		overloads := []overload{
-			pure1(func(day date) int64 { return int64(part(calendar.Midnight(int64(day)))) }),
-			pure1(func(t timestamp) int64 { return int64(part(t.time())) }),
+			signature(byDay(part), types.BigInt, types.Date), signature(byDay(part), types.BigInt, types.Timestamp),
 		}
 		if ofInterval != nil {
 			overloads = append(overloads, pure1(func(i interval) int64 { return int64(ofInterval(i.unpack())) }))
@@ -62,12 +65,14 @@ func declareDateParts(r *registry) {
 	ofDate("era", "1 from the year 1 on, else 0.", func(t time.Time) int { return min(max(t.Year(), 0), 1) }, nil)
 
 	ofClock := func(name, summary string, within, unit int64) {
-		part := func(micros int64) int64 {
-			_, micros = calendar.FloorDivide(micros, within)
-			return micros / unit
-		}
+		byWithin, byUnit := newReciprocal(uint64(within)), newReciprocal(uint64(unit))
 		r.add(name, "x", summary, plain,
-			pure1(func(t timestamp) int64 { return part(int64(t)) }),
+			pure1(func(t timestamp) int64 {
+				_, micros := calendar.FloorDivide(int64(t), calendar.MicrosPerDay)
+				_, micros = byWithin.divide(micros)
+				count, _ := byUnit.divide(micros)
+				return count
+			}),
 			pure1(func(t clock) int64 { return partOfSpan(int64(t), within, unit) }),
 			pure1(func(i interval) int64 { return partOfSpan(i.unpack().Micros, within, unit) }))
 	}
@@ -86,6 +91,30 @@ func declareDateParts(r *registry) {
 	r.add("timezone_minute", "x", "The minutes beyond timezone_hour.", plain,
 		rows1(func(c *Call, t instant) int64 { return c.zone.Offset(int64(t)) / calendar.MicrosPerMinute % 60 }))
 }
+
+// byDay returns the kernel of a function of the day that a date or a timestamp is in.
+// Rows tend to share their days, so it keeps the answers for recent ones.
+func byDay(part func(time.Time) int) kernel {
+	const mostDays = 1 << 12
+	return func(c *Call) {
+		if size := min(1<<bits.Len(uint(2*c.rows)), mostDays); len(c.days) < size {
+			c.days = slices.Repeat([]dayAnswer{{day: math.MinInt32}}, size)
+		}
+		out, known, isTimestamp := results[int64](c), c.days, c.Params[0].ID == types.TimestampID
+		for row, day := range load[int64](&c.args[0]) {
+			if isTimestamp {
+				day, _ = calendar.FloorDivide(day, calendar.MicrosPerDay)
+			}
+			slot := &known[int(day)&(len(known)-1)]
+			if int64(slot.day) != day {
+				*slot = dayAnswer{day: int32(day), answer: int32(part(calendar.Midnight(day)))}
+			}
+			out[row] = int64(slot.answer)
+		}
+	}
+}
+
+type dayAnswer struct{ day, answer int32 }
 
 func (t timestamp) time() time.Time { return time.UnixMicro(int64(t)).UTC() }
 

@@ -31,7 +31,7 @@ func divideKernel(wantRemainder bool) kernel {
 		}
 		c.out.Reset(vector.KindInt64, c.rows)
 		if out := vector.Values[int64](&c.out); b.Len == 1 && divisors.Min > 1 && dividends.Min >= 0 {
-			divideByConstant(out, load[int64](a), uint64(load[int64](b)[0]), wantRemainder)
+			divideByConstant(out, load[int64](a), newReciprocal(uint64(load[int64](b)[0])), wantRemainder)
 		} else {
 			c.divideRows(out, load[int64](a), load[int64](b), wantRemainder)
 		}
@@ -45,18 +45,29 @@ func divideKernel(wantRemainder bool) kernel {
 	}
 }
 
-// divideByConstant multiplies values that are not negative by the divisor's reciprocal, which gives a quotient at most 1 too small.
-func divideByConstant(out, values []int64, divisor uint64, wantRemainder bool) {
-	reciprocal := math.MaxUint64 / divisor
-	for row, value := range values {
-		quotient, _ := bits.Mul64(uint64(value), reciprocal)
-		remainder := value - int64(quotient*divisor)
-		short := (int64(divisor) - 1 - remainder) >> 63
-		if wantRemainder {
-			out[row] = remainder - int64(divisor)&short
-		} else {
-			out[row] = int64(quotient) - short
+// A reciprocal divides by multiplying, which is several times faster.
+type reciprocal struct{ divisor, fraction uint64 }
+
+func newReciprocal(divisor uint64) reciprocal { return reciprocal{divisor, math.MaxUint64 / divisor} }
+
+// divide takes a value that is not negative, for which the product is at most 1 too small.
+func (r reciprocal) divide(value int64) (quotient, remainder int64) {
+	estimate, _ := bits.Mul64(uint64(value), r.fraction)
+	remainder = value - int64(estimate*r.divisor)
+	short := (int64(r.divisor) - 1 - remainder) >> 63
+	return int64(estimate) - short, remainder - int64(r.divisor)&short
+}
+
+func divideByConstant(out, values []int64, by reciprocal, wantRemainder bool) {
+	out = out[:len(values)]
+	if wantRemainder {
+		for row, value := range values {
+			_, out[row] = by.divide(value)
 		}
+		return
+	}
+	for row, value := range values {
+		out[row], _ = by.divide(value)
 	}
 }
 

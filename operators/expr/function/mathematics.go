@@ -6,7 +6,9 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr/decimal"
+	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -16,7 +18,8 @@ func declareMathematics(r *registry) {
 	r.group = Mathematics
 	ofDouble := func(names, summary string, f func(float64) float64) { r.add(names, "x", summary, plain, pure1(f)) }
 	r.add("abs", "x", "The magnitude of x.", MayFail,
-		within(errOverflow, pure1(decimal.Abs)).deriving(exacts(1, MayFail)), pure1(math.Abs).deriving(floats(1, plain)))
+		within(errOverflow, pure1(decimal.Abs)).shortcut(narrowAbs).deriving(exacts(1, MayFail)),
+		pure1(math.Abs).deriving(floats(1, plain)))
 	r.add("sign", "x", "-1, 0 or 1, as x is negative, zero or positive.", plain, pure1(sign).returning(types.TinyInt))
 	ofDouble("sqrt", "The square root.", math.Sqrt)
 	ofDouble("cbrt", "The cube root.", math.Cbrt)
@@ -61,6 +64,20 @@ func declareMathematics(r *registry) {
 		pure1(func(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }), pure1(func(timestamp) bool { return true }))
 	r.add("signbit", "x", "Whether x is negative or -0.", plain, pure1(math.Signbit))
 	r.add("nextafter", "x, y", "The DOUBLE next to x, towards y.", plain, pure2(math.Nextafter))
+}
+
+// narrowAbs computes in 64 bits where nothing can overflow.
+func narrowAbs(c *Call) bool {
+	bounds := compute.RangeOf(&c.args[0].Vector)
+	if !bounds.Known || bounds.Min == math.MinInt64 || !decimal.LimitsOf(c.Result).Contains(vector.Int128From(max(-bounds.Min, 0))) {
+		return false
+	}
+	out := results[int64](c)
+	c.out.Range = vector.Between(0, max(-bounds.Min, bounds.Max))
+	for row, value := range load[int64](&c.args[0]) {
+		out[row] = max(value, -value)
+	}
+	return true
 }
 
 func sign(x float64) int64 {

@@ -18,32 +18,39 @@ func declarePatterns(r *registry) {
 	r.add("ilike", "text, pattern", "As like, ignoring case.", plain, rows2(matchLowered))
 	r.add("ilike_escape", "text, pattern, escape", "As like_escape, ignoring case.", MayFail, rows2(matchLowered).plus(types.String))
 	r.add("starts_with prefix", "text, part", "Whether text starts with part.", plain,
-		matching(func(part, _ string) (*like.Pattern, error) { return like.Around(part, "", ""), nil }, pure2(strings.HasPrefix)))
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around(part, nil, ""), nil }, pure2(strings.HasPrefix)))
 	r.add("contains", "text, part", "Whether part occurs in text.", plain,
-		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", part, ""), nil }, pure2(strings.Contains)))
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", []string{part}, ""), nil }, pure2(strings.Contains)))
 	r.add("ends_with suffix", "text, part", "Whether text ends with part.", plain,
-		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", "", part), nil }, pure2(strings.HasSuffix)))
+		matching(func(part, _ string) (*like.Pattern, error) { return like.Around("", nil, part), nil }, pure2(strings.HasSuffix)))
 	declareRegularExpressions(r)
 }
 
 // matching returns byRow, with a path for whole vectors when the pattern is the same in all rows.
 func matching(compile func(pattern, escape string) (*like.Pattern, error), byRow overload) overload {
-	o := byRow
-	o.kernel = func(c *Call) {
-		if c.row = 0; c.rows == 1 || c.args[1].Len > 1 || c.args[len(c.args)-1].Len > 1 {
-			byRow.kernel(c)
-			return
+	return byRow.shortcut(func(c *Call) bool {
+		if !c.hasOnePattern() {
+			return false
 		}
 		pattern, ok := prepare(c, c.stringAt(1), c.stringAt(2), compile)
-		if !ok {
-			byRow.kernel(c)
-			return
+		if ok {
+			kernels.BlendInt8(memory.Cast[int8](results[bool](c)), []int8{1}, c.mark(pattern))
 		}
-		c.mask = vector.Resize(c.mask, vector.BitmapWords(c.rows))
-		pattern.Mark(c.mask, &c.args[0].Vector)
-		kernels.BlendInt8(memory.Cast[int8](results[bool](c)), []int8{1}, c.mask)
-	}
-	return o
+		return ok
+	})
+}
+
+// hasOnePattern reports whether there are many rows, and all arguments but the first are constant. It moves to the first row.
+func (c *Call) hasOnePattern() bool {
+	c.row = 0
+	return c.rows > 1 && c.args[1].Len == 1 && c.args[len(c.args)-1].Len == 1
+}
+
+// mark returns the rows whose first argument matches a pattern.
+func (c *Call) mark(pattern *like.Pattern) vector.Bitmap {
+	c.mask = vector.Resize(c.mask, vector.BitmapWords(c.rows))
+	pattern.Mark(c.mask, &c.args[0].Vector)
+	return c.mask
 }
 
 func matchLike(c *Call, s, source string) bool {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
+	"github.com/oribi-db/oribi/operators/expr/like"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -18,9 +20,9 @@ func declareRegularExpressions(r *registry) {
 	withOptions := func(o overload) []overload { return []overload{o, o.plus(types.String)} }
 	r.add("regexp_matches", "text, pattern [, options]",
 		"Whether an RE2 pattern matches somewhere in text. Options: i ignores case, l takes the pattern literally, s lets . match a newline.",
-		MayFail, withOptions(rows2(matchesRegexp("%s")))...)
+		MayFail, withOptions(matchesRegexp("%s"))...)
 	r.add("regexp_full_match", "text, pattern [, options]", "Whether a pattern matches all of text. Also written ~ and SIMILAR TO.",
-		MayFail, withOptions(rows2(matchesRegexp(`\A(?:%s)\z`)))...)
+		MayFail, withOptions(matchesRegexp(`\A(?:%s)\z`))...)
 	r.add("regexp_extract", "text, pattern [, group [, options]]", "The first match, or a group of it; the empty string if there is none.",
 		MayFail, append(withOptions(rows3(extractGroup)), rows2(func(c *Call, s, pattern string) text { return extractGroup(c, s, pattern, 0) }))...)
 	r.add("regexp_replace", "text, pattern, replacement [, options]", `text with the first match replaced, or all with option g. \1 stands for a group.`,
@@ -33,6 +35,8 @@ func declareRegularExpressions(r *registry) {
 type search struct {
 	*regexp.Regexp
 	global bool
+	// outline has the literal text that every match has, in order. It is far faster to test than the pattern.
+	outline *like.Pattern
 }
 
 // searchFor returns the search for a pattern, set in a frame such as "%s". The options are the argument at optionsAt, if there is one.
@@ -56,19 +60,46 @@ func (c *Call) searchFor(frame, pattern string, optionsAt int) (*search, bool) {
 				return nil, fmt.Errorf("unknown option %q", option)
 			}
 		}
-		_, err := regexp.Compile(pattern) // alone, so that it cannot close the frame's parenthesis
-		if err == nil {
-			s.Regexp, err = regexp.Compile(flags + fmt.Sprintf(frame, pattern))
+		tree, err := syntax.Parse(flags+pattern, syntax.Perl) // without the frame, whose parenthesis it must not close
+		if err != nil {
+			return nil, err
 		}
+		s.outline = like.Around("", appendLiterals(nil, tree), "")
+		s.Regexp, err = regexp.Compile(flags + fmt.Sprintf(frame, pattern))
 		return s, err
 	})
 }
 
-func matchesRegexp(frame string) func(*Call, string, string) bool {
-	return func(c *Call, s, pattern string) bool {
+// appendLiterals appends pieces of text that every match of a pattern has, in their order.
+func appendLiterals(literals []string, tree *syntax.Regexp) []string {
+	switch {
+	case tree.Op == syntax.OpLiteral && tree.Flags&syntax.FoldCase == 0:
+		return append(literals, string(tree.Rune))
+	case tree.Op == syntax.OpConcat, tree.Op == syntax.OpCapture, tree.Op == syntax.OpPlus:
+		for _, part := range tree.Sub {
+			literals = appendLiterals(literals, part)
+		}
+	}
+	return literals
+}
+
+func matchesRegexp(frame string) overload {
+	return rows2(func(c *Call, s, pattern string) bool {
 		search, ok := c.searchFor(frame, pattern, 2)
 		return ok && search.MatchString(s)
-	}
+	}).shortcut(func(c *Call) bool {
+		if !c.hasOnePattern() {
+			return false
+		}
+		search, ok := c.searchFor(frame, c.stringAt(1), 2)
+		if ok {
+			out := results[bool](c)
+			for c.row = range c.mark(search.outline).Rows(c.rows) {
+				out[c.row] = search.MatchString(c.stringAt(0))
+			}
+		}
+		return ok
+	})
 }
 
 func extractGroup(c *Call, s, pattern string, group int64) text {
@@ -79,7 +110,10 @@ func extractGroup(c *Call, s, pattern string, group int64) text {
 	if !ok {
 		return text{}
 	}
-	match := search.FindStringSubmatchIndex(s)
+	var match []int
+	if search.outline.Match(s) {
+		match = search.FindStringSubmatchIndex(s)
+	}
 	if int(2*group) >= len(match) || match[2*group] < 0 {
 		return text{}
 	}
@@ -90,6 +124,9 @@ func replaceMatches(c *Call, s, pattern, replacement string) text {
 	search, ok := c.searchFor("%s", pattern, 3)
 	if !ok {
 		return text{}
+	}
+	if !search.outline.Match(s) {
+		return c.copyText(s)
 	}
 	limit := 1
 	if search.global {

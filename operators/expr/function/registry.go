@@ -86,6 +86,17 @@ func (o overload) taking(params ...types.Type) overload {
 	return o
 }
 
+// shortcut puts a faster kernel before o's own. It reports whether it could take the batch.
+func (o overload) shortcut(fast func(*Call) bool) overload {
+	general := o.kernel
+	o.kernel = func(c *Call) {
+		if !fast(c) {
+			general(c)
+		}
+	}
+	return o
+}
+
 // deriving makes o the implementation of a family of signatures.
 func (o overload) deriving(derive func(*Binding, []coerce.Operand) bool) overload {
 	o.derive = derive
@@ -130,6 +141,9 @@ func Docs() []Doc {
 
 // Exists reports whether there is a function of that name.
 func Exists(name string) bool { return functions().byName[name] != nil }
+
+// IsOperator reports whether a function's name is a symbol.
+func IsOperator(name string) bool { return name[0] < 'a' || name[0] > 'z' }
 
 // TraitsOf returns the traits that some overload of a function has.
 func TraitsOf(name string) Traits {
@@ -224,7 +238,7 @@ func (d *declaration) mismatch(name string, args []coerce.Operand) error {
 	for i, arg := range args {
 		given[i] = arg.Type.String()
 	}
-	if name[0] < 'a' || name[0] > 'z' {
+	if IsOperator(name) {
 		return fmt.Errorf("the operator %s does not apply to %s; a cast may be needed", name, strings.Join(given, " and "))
 	}
 	usage := fmt.Sprintf("%s(%s)", name, d.Params)

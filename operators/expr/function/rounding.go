@@ -4,8 +4,10 @@ import (
 	"errors"
 	"math"
 
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr/coerce"
 	"github.com/oribi-db/oribi/operators/expr/decimal"
+	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -106,5 +108,45 @@ func roundExact(mode decimal.Rounding) overload {
 		} else {
 			toDigits.kernel(c)
 		}
-	}})
+	}}).shortcut(func(c *Call) bool {
+		var digits exact
+		if len(c.args) > 1 {
+			digits = c.args[1].Value(0).Int
+		}
+		scale := uint64(c.Params[0].Scale)
+		return (len(c.args) == 1 || c.args[1].Len == 1) && digits.Lo <= scale && c.dropDigits(int(scale-digits.Lo), mode)
+	})
+}
+
+// dropDigits divides the first argument by a power of ten, if 64 bits suffice and the result is sure to fit its type.
+func (c *Call) dropDigits(count int, mode decimal.Rounding) bool {
+	const safeMagnitude, mostDigits = 1 << 62, 18
+	bounds := compute.RangeOf(&c.args[0].Vector)
+	if mode == decimal.HalfEven || count > mostDigits || !vector.Between(-safeMagnitude, safeMagnitude).Covers(bounds) {
+		return false
+	}
+	power, limits := decimal.Pow10(count), limitsOfRange(bounds)
+	limits = decimal.Limits{Min: decimal.DivideRounded(limits.Min, power, mode), Max: decimal.DivideRounded(limits.Max, power, mode)}
+	if !decimal.LimitsOf(c.Result).Covers(limits) {
+		return false
+	}
+	// Each mode is a division of the magnitude, rounded down, after adding a bias that may depend on the sign.
+	var positiveBias, negativeBias int64
+	switch divisor := int64(power.Lo); mode {
+	case decimal.HalfAway:
+		positiveBias, negativeBias = divisor/2, divisor/2
+	case decimal.Floor:
+		negativeBias = divisor - 1
+	case decimal.Ceiling:
+		positiveBias = divisor - 1
+	}
+	c.out.Reset(vector.KindInt64, c.rows)
+	c.out.Range = limits.Range()
+	out, by := vector.Values[int64](&c.out), newReciprocal(power.Lo)
+	for row, value := range load[int64](&c.args[0]) {
+		sign := value >> 63
+		quotient, _ := by.divide((value ^ sign) - sign + positiveBias&^sign + negativeBias&sign)
+		out[row] = (quotient ^ sign) - sign
+	}
+	return true
 }

@@ -30,7 +30,8 @@ func declareStrings(r *registry) {
 	r.add("upper ucase", "text", "text in upper case.", plain,
 		rows1(func(c *Call, s string) text { return c.built(appendMapped(c.scratch(), s, 'a', toUpper)) }))
 	r.add("substring substr", "text, start [, length]", "The characters from start, which counts from 1, or from the end if negative.", plain,
-		rows2(func(c *Call, s string, start int64) text { return substring(c, s, start, farAway) }), rows3(substring))
+		rows2(func(c *Call, s string, start int64) text { return substring(c, s, start, farAway) }).shortcut(sliceASCII),
+		rows3(substring).shortcut(sliceASCII))
 	r.add("left", "text, count", "The first count characters, or all but the last -count.", plain,
 		rows2(func(c *Call, s string, count int64) text { return c.part(s, 0, boundary(s, count, count < 0)) }))
 	r.add("right", "text, count", "The last count characters, or all but the first -count.", plain,
@@ -50,53 +51,6 @@ func declareStrings(r *registry) {
 	r.add("split_part", "text, separator, index", "A field of text, counting from 1, or from the end if negative.", plain, rows3(splitPart))
 	r.add("levenshtein editdist3", "a, b", "The fewest insertions, deletions and replacements of bytes that turn a into b.", MayFail, rows2(levenshtein))
 	r.add("hamming mismatches", "a, b", "The number of bytes at which two strings of one length differ.", MayFail, rows2(hamming))
-}
-
-func characters(s string) int64 {
-	count := int64(len(s))
-	for i := range len(s) {
-		if !utf8.RuneStart(s[i]) {
-			count--
-		}
-	}
-	return count
-}
-
-func byteCount(s string) int64 { return int64(len(s)) }
-
-// skip returns where the first count characters of s end.
-func skip(s string, count int64) (end int) {
-	if count >= int64(len(s)) {
-		return len(s)
-	}
-	for ; count > 0 && end < len(s); count-- {
-		for end++; end < len(s) && !utf8.RuneStart(s[end]); {
-			end++
-		}
-	}
-	return end
-}
-
-// farAway is a position beyond any string, to which a length can still be added.
-const farAway = 1 << 60
-
-// boundary returns the offset that is |count| characters from the start, or from the end.
-func boundary(s string, count int64, fromEnd bool) int {
-	if count = max(count, -max(count, -farAway)); fromEnd {
-		count = characters(s) - count
-	}
-	return skip(s, count)
-}
-
-// substring takes a negative length to mean the characters before start.
-func substring(c *Call, s string, start, length int64) text {
-	first, length := min(max(start, -farAway), farAway)-1, min(max(length, -farAway), farAway)
-	if start < 0 {
-		first += characters(s) + 1
-	}
-	first, last := max(min(first, first+length), 0), max(first, first+length)
-	from := skip(s, first)
-	return c.part(s, from, from+skip(s[from:], last-first))
 }
 
 func lower(c *Call, s string) text { return c.built(appendLower(c.scratch(), s)) }

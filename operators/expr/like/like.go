@@ -57,9 +57,13 @@ func Compile(pattern, escape string) (*Pattern, error) {
 	return p, nil
 }
 
-// Around returns the pattern of strings that start with prefix, go on to have infix, and end with suffix.
-func Around(prefix, infix, suffix string) *Pattern {
-	return &Pattern{prefix: segment{[]byte(prefix)}, middle: []segment{{[]byte(infix)}}, suffix: segment{[]byte(suffix)}, open: true}
+// Around returns the pattern of strings that start with prefix, go on to have each of infixes, and end with suffix.
+func Around(prefix string, infixes []string, suffix string) *Pattern {
+	p := &Pattern{prefix: segment{[]byte(prefix)}, suffix: segment{[]byte(suffix)}, open: true}
+	for _, infix := range infixes {
+		p.middle = append(p.middle, segment{[]byte(infix)})
+	}
+	return p
 }
 
 // Match reports whether all of text matches.
@@ -83,7 +87,9 @@ func (p *Pattern) Mark(mask vector.Bitmap, v *vector.Vector) {
 	var start, care vector.View
 	known := copy(start[lengthBytes:][:headBytes], p.prefix[0])
 	copy(care[lengthBytes:][:known], "\xff\xff\xff\xff")
-	kernels.MatchViews(mask, views, start, care)
+	if mask.Fill(); known > 0 {
+		kernels.MatchViews(mask, views, start, care)
+	}
 	for _, s := range p.middle[:min(len(p.middle), mostScreened)] {
 		if longest := slices.MaxFunc(s, byLength); len(longest) >= shortestScreened {
 			kernels.ScreenViews(mask, views, v.Buffers, longest)
@@ -128,6 +134,9 @@ func (s segment) cutThrough(text []byte) (rest []byte, ok bool) {
 		at := bytes.Index(text, s[0])
 		if at < 0 {
 			return nil, false
+		}
+		if len(s) == 1 {
+			return text[at+len(s[0]):], true
 		}
 		if rest, ok = s.cutStart(text[at:]); ok || at == len(text) {
 			return rest, ok
