@@ -88,12 +88,11 @@ func selectivity(predicate *expr.Expr, column lookup) float64 {
 func comparison(predicate *expr.Expr, column lookup) float64 {
 	op, right := predicate.Op, predicate.Args[1]
 	isInequality := op != expr.OpEqual && op != expr.OpNotDistinct && op != expr.OpNotEqual
-	if isInequality && right.Op != expr.OpConst {
-		return inequalityShare
-	}
 	a, b := valuesOf(predicate.Args[0], column), valuesOf(right, column)
 	var share float64
 	switch {
+	case isInequality && right.Op != expr.OpConst:
+		share = orderedShare(op, a, b)
 	case isInequality && a.hasRange:
 		share = a.clipped(op, stats.Number(right.Value)).shareOf(a)
 	case isInequality && a.mean > max(a.low, 0):
@@ -109,6 +108,19 @@ func comparison(predicate *expr.Expr, column lookup) float64 {
 		share = 1 - share
 	}
 	return share * (1 - a.NullShare) * (1 - b.NullShare)
+}
+
+// orderedShare estimates how often an inequality holds between two values that are spread evenly over their ranges.
+func orderedShare(op expr.Op, a, b Values) float64 {
+	const points, leastShare = 16, 0.01
+	if !a.hasRange || !b.hasRange {
+		return inequalityShare
+	}
+	var share float64
+	for i := range points {
+		share += a.clipped(op, b.low+(b.high-b.low)*(float64(i)+0.5)/points).shareOf(a) / points
+	}
+	return min(max(share, leastShare), 1)
 }
 
 // tailShare estimates how many counts or sums satisfy an inequality, taking each step above their mean to be rarer by the same factor.

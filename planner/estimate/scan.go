@@ -13,7 +13,7 @@ import (
 
 const (
 	// Predicates run on more of the sample until this many rows have passed.
-	enoughHits = 64
+	enoughHits = 128
 	// Fewer sampled rows than this say nothing of where the others lie.
 	tooFewHits = 4
 )

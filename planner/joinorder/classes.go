@@ -29,8 +29,8 @@ type pairSelectivity struct{ share, log float64 }
 // A correlation corrects the estimate of two relations that are joined on several keys, or of three of which one narrows the keys between the others.
 type correlation struct {
 	relations set
-	// Of the correlations of one relation with those before it, only the first that applies counts. It is -1 for any other.
-	later     int
+	// Of the correlations in one group only the strongest that applies counts: the others follow from it.
+	group     int
 	logFactor float64
 }
 
@@ -121,11 +121,9 @@ func (g *graph) findCorrelations() {
 				once, twice = once|relations, twice|once&relations
 			}
 		}
-		start := len(g.correlations)
 		for earlier := range (twice & below(later)).all() {
 			g.correlations = append(g.correlations, g.correlate(earlier, later))
 		}
-		slices.SortStableFunc(g.correlations[start:], func(a, b correlation) int { return cmp.Compare(b.logFactor, a.logFactor) })
 	}
 	for i := range g.classes {
 		c := &g.classes[i]
@@ -137,6 +135,11 @@ func (g *graph) findCorrelations() {
 			}
 		}
 	}
+	const negligibleLog = 0.1
+	g.correlations = slices.DeleteFunc(g.correlations, func(c correlation) bool { return c.logFactor < negligibleLog })
+	slices.SortStableFunc(g.correlations, func(a, b correlation) int {
+		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.logFactor, a.logFactor))
+	})
 }
 
 // correlateWithin corrects the other joins of a relation, of which only a part can match the first member of a class.
@@ -149,8 +152,8 @@ func (g *graph) correlateWithin(narrowing *class, relation set, part *estimate.R
 		own, other := c.memberIn(relation), c.memberIn(^relation)
 		narrowed := estimate.KeySelectivity(part.Values(g.terms[c.members[own].term].expr), g.terms[c.members[other].term].values)
 		g.correlations = append(g.correlations, correlation{
-			relations: narrowing.members[0].relation | relation | c.members[other].relation, later: -1,
-			logFactor: max(0, logOf(narrowed)-g.selectivity(c, own, other).log),
+			relations: narrowing.members[0].relation | relation | c.members[other].relation, group: setSize + relation.first(),
+			logFactor: logOf(narrowed) - g.selectivity(c, own, other).log,
 		})
 	}
 }
@@ -164,7 +167,7 @@ func (g *graph) correlate(earlier, later int) correlation {
 			rights = append(rights, g.terms[c.members[c.memberIn(only(later))].term].values)
 		}
 	}
-	return correlation{relations: both, later: later, logFactor: logOf(estimate.KeyCorrelation(lefts, rights))}
+	return correlation{relations: both, group: later, logFactor: logOf(estimate.KeyCorrelation(lefts, rights))}
 }
 
 // rows estimates the result of joining two or more relations, which is the same in
@@ -184,11 +187,10 @@ func (g *graph) rows(relations set) float64 {
 			sum += c.logSelectivity
 		}
 	}
-	// The keys of a relation are correlated with those of one other: the rest follows from that.
 	corrected := -1
 	for _, c := range g.correlations {
-		if (c.later < 0 || c.later != corrected) && relations.covers(c.relations) {
-			sum, corrected = sum+c.logFactor, c.later
+		if c.group != corrected && relations.covers(c.relations) {
+			sum, corrected = sum+c.logFactor, c.group
 		}
 	}
 	return min(max(math.Exp(sum), 1), estimate.MaxRows)

@@ -33,7 +33,10 @@ const (
 	uncachedGatherCost = 5.0
 	residualCost       = 2.0
 	loopPairCost       = 0.5
-	rightPassCost      = 2.0 // for a build row, where the join has to remember which ones matched
+	// unfilteredCost is for a row that a join would yield without the filters from above. Of orders that
+	// those make equal, it picks the one that relies on them least.
+	unfilteredCost = 0.01
+	rightPassCost  = 2.0 // for a build row, where the join has to remember which ones matched
 )
 
 const (
@@ -170,5 +173,5 @@ func (t *tree) ownCost(probed, built, rows float64, duplicates bool) float64 {
 	if t.swapped {
 		fixed = swapCost
 	}
-	return fixed + built*perBuilt + probed*perProbed + rows*perRow
+	return fixed + built*perBuilt + probed*perProbed + rows*perRow + t.rows*unfilteredCost
 }

@@ -16,7 +16,7 @@ type graph struct {
 	dependents   set
 	classes      []class
 	conditions   []condition
-	correlations []correlation // in order of their later relation, the strongest first
+	correlations []correlation // by group, the strongest first
 
 	terms []term
 	// equalities are the pairs of terms that the query itself equates, and equal is what follows from them.

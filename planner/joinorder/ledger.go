@@ -10,7 +10,7 @@ const (
 	predicateCost = 0.3
 	streamCost    = 1.0
 	updateCost    = 1.0 // of an aggregate, for each of its calls and keys
-	textKeyCost   = 5.0
+	textKeyCost   = 10.0
 	groupCost     = 20.0
 	// An aggregate of more than cachedRows groups is this many times as slow.
 	uncachedGroupsFactor = 2.0

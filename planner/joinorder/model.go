@@ -59,17 +59,31 @@ func (m *model) reach(t *term) {
 		return
 	}
 	leaf, s := m.leaves[read.first()], &m.scanning[read.first()]
-	for _, node := range filters.Reach(m.relations[read.first()].node, t.expr) {
+	if m.addReached(s, m.relations[read.first()].node, t.expr) {
 		leaf.reached |= only(t.channel)
+	}
+	leaf.thinned, leaf.cost = leaf.reached, s.work
+}
+
+// addReached adds the nodes that a filter would spare rows, and reports whether there are any.
+func (m *model) addReached(s *scanning, root plan.Node, e *expr.Expr) bool {
+	passed := filters.Reach(root, e)
+	for _, node := range passed {
 		if slices.Contains(s.reached, node) {
 			continue
 		}
 		s.reached, s.work = append(s.reached, node), s.work+m.ledger.spent[node]
-		if _, isScan := node.(*plan.Scan); isScan {
+		switch node := node.(type) {
+		case *plan.Scan:
 			s.tested += m.estimator.Of(node).Rows
+		case *plan.Join:
+			// A thinner build side makes a tighter filter of its own.
+			if len(node.Keys) > 0 && filters.Produces(node.Kind) && slices.Contains(passed, node.Right) {
+				m.addReached(s, node.Left, node.Keys[0].Left)
+			}
 		}
 	}
-	leaf.thinned, leaf.cost = leaf.reached, s.work
+	return passed != nil
 }
 
 func (r *relation) growth() float64 { return math.Exp(r.logFactor) }
