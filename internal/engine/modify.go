@@ -42,20 +42,18 @@ func (st *statement) insert(node *sql.Insert) error {
 	})
 }
 
-// delete copies the rows that remain, as running queries may still read the old ones.
 func (st *statement) delete(node *sql.Delete) error {
 	return st.modify(node.Table, func(entry *catalog.Entry, before *table.Loaded) (*table.Loaded, error) {
 		entry.Stats = &stats.Handle{}
-		empty := before.Empty()
 		if node.Where == nil && st.explanation == nil {
-			return empty, nil
+			return before.Empty(), nil
 		}
-		defer empty.Release()
-		remaining, err := st.plan(bind.Delete(node, st.bindOptions()))
+		numbered := logical.Table{Name: entry.Name, Data: before.Numbered(), PrimaryKey: entry.PrimaryKey}
+		doomed, err := st.plan(bind.Delete(node, numbered, st.bindOptions()))
 		if err != nil {
 			return nil, err
 		}
-		return st.appendRows(empty, remaining)
+		return before.Delete(st.ctx, st.pipelineConfig(), func(into pipeline.Sink) error { return st.run(doomed, into) })
 	})
 }
 

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -11,7 +12,6 @@ import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr"
-	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
@@ -22,8 +22,8 @@ const maxKeyedRows = math.MaxUint32 - 1
 //
 //	| 32 bits of the key's hash | its row + 1 |
 //
-// Keys are compared where the table holds them. So a slot that a failed write left
-// behind is harmless: its row is either past the one being added, or holds a real key.
+// Keys are compared where the table holds them. So a slot that a deletion or a failed write
+// left behind is harmless: its row is gone, or is past the one being added, or holds a real key.
 type keyIndex struct {
 	constraint string
 	columns    []int
@@ -32,7 +32,7 @@ type keyIndex struct {
 
 	slots []uint64
 	used  int
-	rows  int64 // how many of the table's rows it covers, or is about to
+	end   int64 // it covers the row numbers below this, or is about to
 }
 
 func newKeyIndex(constraint string, columns []int, account *memory.Account) *keyIndex {
@@ -44,53 +44,75 @@ func (w *write) checkKeys(next *Loaded) error {
 		if w.base.version != w.version {
 			w.keys[i].drop()
 		}
-		return w.keys[i].extend(next, w.instance)
+		return w.keys[i].extend(w.instance.Context(), next)
 	})
+}
+
+// renumber follows a deletion, which has given the rows of some segments new numbers.
+func (k *keyIndex) renumber(w *write, next *Loaded, fresh []*segment) error {
+	if w.base.version != w.version || k.end != w.base.end {
+		k.drop()
+		return nil
+	}
+	for _, s := range fresh {
+		if err := k.makeRoom(s.rows); err != nil {
+			return err
+		}
+		if err := k.addSegment(next, s, 0); err != nil {
+			return err
+		}
+	}
+	k.end = next.end
+	return nil
 }
 
 func (k *keyIndex) drop() {
 	memory.Free(k.account, k.slots)
-	k.slots, k.used, k.rows = nil, 0, 0
+	k.slots, k.used, k.end = nil, 0, 0
 }
 
-// undo goes back to the first rows of the table. If they are the fewer, it
-// frees the index, as building it again costs no more than the failed write did.
-func (k *keyIndex) undo(rows int64) {
-	if k.rows > 2*rows {
+// undo goes back to the rows that are numbered below end. If they are the fewer,
+// it frees the index, as building it again costs no more than the failed write did.
+func (k *keyIndex) undo(end int64) {
+	if k.end > 2*end {
 		k.drop()
 	}
-	k.rows = min(k.rows, rows)
+	k.end = min(k.end, end)
 }
 
 // extend adds the rows of t that the index lacks, and reports the first repeated key.
-func (k *keyIndex) extend(t *Loaded, in *pipeline.Instance) error {
-	if t.rows > maxKeyedRows {
+func (k *keyIndex) extend(ctx context.Context, t *Loaded) error {
+	if t.end > maxKeyedRows {
 		return fmt.Errorf("table %q has a %s constraint, so it cannot hold more than %d rows", t.store.Name, k.constraint, int64(maxKeyedRows))
 	}
-	if err := k.makeRoom(int(t.rows - k.rows)); err != nil {
-		return err
+	first := k.end
+	err := k.makeRoom(int(t.end - first))
+	if err == nil {
+		k.end = t.end
 	}
+	for i := max(t.segmentOf(first), 0); i < t.Morsels() && err == nil; i++ {
+		s := t.segment(i)
+		err = cmp.Or(k.addSegment(t, s, int(max(first-s.start, 0))), context.Cause(ctx))
+	}
+	return err
+}
+
+// addSegment adds a segment's rows from start on.
+func (k *keyIndex) addSegment(t *Loaded, s *segment, start int) error {
 	var hasher compute.Hasher
 	keys := make([]*vector.Vector, len(k.columns))
 	windows := make([]vector.Vector, 2*len(k.columns))
-	row := k.rows
-	for k.rows = t.rows; row < t.rows; {
-		s := t.segment(t.segmentOf(row))
-		start := int(row - s.start)
-		n := min(s.rows-start, vector.DefaultBatchSize)
+	for ; start < s.rows; start += vector.DefaultBatchSize {
 		for i, column := range k.columns {
 			keys[i] = &windows[2*i]
-			if t.slice(keys[i], s, column, start, n); t.store.Fields[column].Type == types.Interval {
+			t.slice(keys[i], s, column, start, min(s.rows-start, vector.DefaultBatchSize))
+			if t.store.Fields[column].Type == types.Interval {
 				keys[i] = intervalLengths(&windows[2*i+1], keys[i])
 			}
 		}
-		if err := k.addAll(t, row, hasher.Hash(k.seed, keys...), keys); err != nil {
+		if err := k.addAll(t, s.start+int64(start), hasher.Hash(k.seed, keys...), keys); err != nil {
 			return err
 		}
-		if err := context.Cause(in.Context()); err != nil {
-			return err
-		}
-		row += int64(n)
 	}
 	return nil
 }
@@ -158,7 +180,7 @@ func (k *keyIndex) makeRoom(added int) error {
 	}
 	k.slots, k.used = slots, 0
 	for _, entry := range old {
-		if entry != 0 && rowOf(entry) < k.rows {
+		if entry != 0 && rowOf(entry) < k.end {
 			slot := k.home(entry)
 			for slots[slot] != 0 {
 				slot = k.after(slot)
@@ -184,9 +206,14 @@ func (k *keyIndex) sameKey(t *Loaded, row, otherRow int64) bool {
 	return true
 }
 
+// value returns a column of the row with the given number, or NULL if there is no such row.
 func (t *Loaded) value(row int64, column int) vector.Value {
+	position := t.segmentOf(row)
+	if position < 0 || !t.segment(position).holds(row) {
+		return vector.NullValue
+	}
 	var whole vector.Vector
-	s := t.segment(t.segmentOf(row))
+	s := t.segment(position)
 	t.slice(&whole, s, column, 0, s.rows)
 	return whole.Value(int(row - s.start))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,14 +47,26 @@ func TestConstraints(t *testing.T) {
 	}
 }
 
-// TestKeysAgreeWithAMap also checks that keys of a failed or discarded write are free to use again.
+// TestKeysAgreeWithAMap also checks that keys of deleted rows, and of a failed or discarded write, are free to use again.
 func TestKeysAgreeWithAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		definition := define(types.Integer, types.String)
 		definition.PrimaryKey = []int{1, 0}
-		table, taken := New(definition, newBudget(t, 1<<30)), map[int]bool{}
+		table, taken := newTable(definition, newBudget(t, 1<<30), 8), map[int]bool{}
 		defer func() { table.Release() }()
-		for range 60 {
+		var inOrder []int
+		for range 80 {
+			if len(inOrder) > 0 && rapid.IntRange(0, 2).Draw(t, "0 to delete") == 0 {
+				start := rapid.IntRange(0, len(inOrder)-1).Draw(t, "first deleted")
+				end := min(start+rapid.IntRange(1, 8).Draw(t, "deleted"), len(inOrder))
+				before := table
+				table = deleteRows(before, start, end)
+				before.Release()
+				for _, key := range inOrder[start:end] {
+					delete(taken, key)
+				}
+				inOrder = slices.Delete(inOrder, start, end)
+			}
 			keys := rapid.SliceOfN(rapid.IntRange(0, 400), 1, 6).Draw(t, "keys")
 			grown, free := maps.Clone(taken), true
 			for _, key := range keys {
@@ -70,7 +83,7 @@ func TestKeysAgreeWithAMap(t *testing.T) {
 				next.Release()
 			case free:
 				table.Release()
-				table, taken = next, grown
+				table, taken, inOrder = next, grown, append(inOrder, keys...)
 			}
 		}
 	})

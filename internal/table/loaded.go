@@ -60,6 +60,8 @@ type Loaded struct {
 
 	sealed, tail []*segment
 	rows         int64
+	end          int64 // the number of the next row; Delete leaves gaps before sealed segments and before the tail
+	replaced     int64 // how many rows' memory Delete has left unused
 	columns      []columnView
 }
 
@@ -71,7 +73,11 @@ type columnView struct {
 
 // New returns an empty table with one reference.
 func New(definition Definition, budget *memory.Budget) *Loaded {
-	s := &store{Definition: definition, budget: budget, segmentRows: segmentRowsFor(len(definition.Fields))}
+	return newTable(definition, budget, segmentRowsFor(len(definition.Fields)))
+}
+
+func newTable(definition Definition, budget *memory.Budget, segmentRows int) *Loaded {
+	s := &store{Definition: definition, budget: budget, segmentRows: segmentRows}
 	s.Fields = slices.Clone(s.Fields)
 	for _, column := range s.PrimaryKey {
 		s.Fields[column].NotNull = true
@@ -110,8 +116,8 @@ func (t *Loaded) publish() *Loaded {
 // Definition returns the table's definition, in which the primary key's fields are NOT NULL.
 func (t *Loaded) Definition() Definition { return t.store.Definition }
 
-// Empty returns a new table of the same definition. TRUNCATE is Empty, and DELETE appends to it the rows that stay.
-func (t *Loaded) Empty() *Loaded { return New(t.store.Definition, t.store.budget) }
+// Empty returns a new table of the same definition.
+func (t *Loaded) Empty() *Loaded { return newTable(t.store.Definition, t.store.budget, t.store.segmentRows) }
 
 // Retain adds a reference.
 func (t *Loaded) Retain() { t.references.Add(1) }
@@ -156,7 +162,7 @@ func (t *Loaded) segment(i int) *segment {
 	return t.tail[i-len(t.sealed)]
 }
 
-// segmentOf returns the position of the segment that holds a row.
+// segmentOf returns the position of the last segment that starts at or before a row number, or -1.
 func (t *Loaded) segmentOf(row int64) int {
 	return sort.Search(t.Morsels(), func(i int) bool { return t.segment(i).start > row }) - 1
 }
@@ -174,7 +180,9 @@ func (t *Loaded) slice(out *vector.Vector, s *segment, column, start, n int) {
 }
 
 // NewReader implements source.Table.
-func (t *Loaded) NewReader(fields []int, _ *memory.Account) source.Reader {
+func (t *Loaded) NewReader(fields []int, _ *memory.Account) source.Reader { return t.newReader(fields) }
+
+func (t *Loaded) newReader(fields []int) *loadedReader {
 	return &loadedReader{table: t, fields: fields, windows: make([]vector.Vector, len(fields))}
 }
 

@@ -121,6 +121,23 @@ func (in insert) replace(test rapid.TB, t **Loaded) {
 	*t = next
 }
 
+// deleteRows returns t without the rows at positions start to end-1.
+func deleteRows(t *Loaded, start, end int) *Loaded {
+	var numbers []vector.Value
+	eachVector(t.Numbered(), len(t.Fields()), func(_ int, v *vector.Vector) {
+		for row := range v.Len {
+			numbers = append(numbers, v.Value(row))
+		}
+	})
+	var doomed vector.Vector
+	var batch vector.Batch
+	doomed.SetValues(types.BigInt, numbers[start:end]...)
+	batch.Reset(1, doomed.Len)
+	batch.Set(0, &doomed)
+	config := pipeline.Config{Pool: pipeline.NewPool(3), Threads: 3}
+	return must(t.Delete(context.Background(), config, func(into pipeline.Sink) error { return must(into(nil)).Push(&batch) }))
+}
+
 // eachVector reads a column in batches of an awkward size.
 func eachVector(t source.Table, field int, visit func(morsel int, v *vector.Vector)) {
 	reader := t.NewReader([]int{field}, nil)
@@ -186,7 +203,7 @@ func drawValues(t *rapid.T, sqlType types.Type, n int) []vector.Value {
 	})
 }
 
-// TestSnapshots appends to, fails to append to and releases snapshots at random.
+// TestSnapshots appends to, fails to append to, deletes from and releases snapshots at random.
 func TestSnapshots(t *testing.T) {
 	type snapshot struct {
 		table   *Loaded
@@ -194,8 +211,7 @@ func TestSnapshots(t *testing.T) {
 	}
 	columnTypes := []types.Type{types.BigInt, types.Decimal(38, 0), types.Double, types.Binary}
 	rapid.Check(t, func(t *rapid.T) {
-		empty := New(define(columnTypes...), newBudget(t, 1<<30))
-		empty.store.segmentRows = 256
+		empty := newTable(define(columnTypes...), newBudget(t, 1<<30), 256)
 		live := []snapshot{{empty, make([][]vector.Value, len(columnTypes))}}
 		for range rapid.IntRange(1, 12).Draw(t, "writes") {
 			base := live[len(live)-1-rapid.SampledFrom([]int{0, 0, 0, 1}).Draw(t, "age")%len(live)]
@@ -214,7 +230,17 @@ func TestSnapshots(t *testing.T) {
 			if err == nil {
 				live = append(live, next)
 			}
-			if len(live) > 2 {
+			if last := live[len(live)-1]; last.table.Rows() > 0 && rapid.Bool().Draw(t, "delete") {
+				start := rapid.IntRange(0, int(last.table.Rows())-1).Draw(t, "rows after the deleted")
+				end := int(last.table.Rows()) - start
+				start = max(end-rapid.IntRange(1, 400).Draw(t, "deleted"), 0)
+				smaller := snapshot{table: deleteRows(last.table, start, end)}
+				for _, column := range last.columns {
+					smaller.columns = append(smaller.columns, slices.Concat(column[:start], column[end:]))
+				}
+				live = append(live, smaller)
+			}
+			for len(live) > 2 {
 				checkColumns(t, live[0].table, live[0].columns...)
 				live[0].table.Release()
 				live = live[1:]
@@ -297,9 +323,8 @@ func TestDictionaryOverflowLeavesOldSnapshotsWhole(t *testing.T) {
 func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 	definition, budget := define(types.BigInt, types.String), newBudget(t, 1<<30)
 	definition.PrimaryKey = []int{0}
-	table := New(definition, budget)
+	table := newTable(definition, budget, 2048)
 	defer func() { table.Release() }()
-	table.store.segmentRows = 2048
 	const rows = 10_000
 	keys := generate(rows, func(row int) vector.Value { return vector.IntValue(int64(row)) })
 	words := generate(rows, func(row int) vector.Value { return text(fmt.Sprint(row % 50)) })
@@ -309,6 +334,27 @@ func TestSingleRowInsertsLeaveFewSegments(t *testing.T) {
 	checkColumns(t, table, keys, words)
 	if table.Morsels() > 15 || budget.Used() > 40*rows {
 		t.Errorf("%d morsels in %d bytes", table.Morsels(), budget.Used())
+	}
+}
+
+func TestDeleteCopiesOnlyWhatItMust(t *testing.T) {
+	budget := newBudget(t, 1<<30)
+	table := newTable(define(types.BigInt), budget, 256)
+	defer func() { table.Release() }()
+	values := generate(5000, func(row int) vector.Value { return vector.IntValue(int64(row)) })
+	insert{columns: [][]vector.Value{values}, batchRows: 256, morselRows: 1024}.replace(t, &table)
+	loaded, moves := budget.Used(), 0
+	for range 40 {
+		before := table
+		if table = deleteRows(before, 3000, 3001); table.store != before.store {
+			moves++
+		}
+		if before.Release(); budget.Used() > 2*loaded {
+			t.Fatalf("memory grew from %d to %d", loaded, budget.Used())
+		}
+	}
+	if checkColumns(t, table, slices.Delete(values, 3000, 3040)); moves < 1 || moves > 4 {
+		t.Errorf("the whole table was copied %d times", moves)
 	}
 }
 

@@ -29,9 +29,9 @@ type columnLoader struct {
 	// the other, so each form has its own arena, which can then be freed.
 	plainArena, codeArena memory.Arena
 
-	scratch, decoded vector.Vector
-	seen             vector.Bitmap
-	usedCodes        compute.Rows
+	scratch, picked vector.Vector
+	seen            vector.Bitmap
+	usedCodes       compute.Rows
 }
 
 func newLoader(w *write) *loader {
@@ -96,19 +96,21 @@ func (l *loader) stage(column int, v *vector.Vector) (err error) {
 	return err
 }
 
-// stageChunk is stage for rows that have been stored before.
-func (l *loader) stageChunk(column int, stored *chunk) error {
-	v, c := stored.values, &l.columns[column]
+// stageChunk is stage for the given rows of a chunk, or for all if rows is nil.
+func (l *loader) stageChunk(column int, stored *chunk, rows []int32) error {
+	c := &l.columns[column]
+	v := &c.picked
+	compute.Loader(&stored.values).Load(v, rows)
 	switch {
 	case stored.coded && c.coded:
-		c.staged.Append(&v)
+		c.staged.Append(v)
 		return nil
 	case stored.coded && stored.bounds.AllNulls:
 		v.SetConst(types.Binary, vector.NullValue, v.Len)
 	case stored.coded:
 		v.Dict = &vector.Dictionary{Values: c.encoder.dictionary.values()}
 	}
-	return l.stage(column, &v)
+	return l.stage(column, v)
 }
 
 func (l *loader) storeSegment() (*segment, error) {
@@ -173,31 +175,40 @@ func (c *columnLoader) usedStrings() *vector.Vector {
 		}
 		codes = c.usedCodes.Set(c.seen, values.Len)
 	}
-	compute.Gather(&c.decoded, &values, codes)
-	return &c.decoded
+	compute.Gather(&c.picked, &values, codes)
+	return &c.picked
 }
 
 // recode changes one column of a new segment from codes to strings, or back.
 func (l *loader) recode(s *segment, column int) error {
 	l.columns[column].coded = !s.chunks[column].coded
-	if err := l.stageChunk(column, &s.chunks[column]); err != nil {
+	if err := l.stageChunk(column, &s.chunks[column], nil); err != nil {
 		return err
 	}
 	return l.storeChunk(s, column)
 }
 
-// merge returns one segment with the rows of several.
-func (l *loader) merge(parts []*segment) (*segment, error) {
+// merge returns one segment with the rows of several that stay, or nil if none does.
+func (l *loader) merge(parts []*segment, staying survivors) (*segment, error) {
 	for i := range l.columns {
 		l.columns[i].coded = allCoded(parts, i)
-		for _, part := range parts {
-			if err := l.stageChunk(i, &part.chunks[i]); err != nil {
+	}
+	var listed compute.Rows
+	for _, part := range parts {
+		rows, n := []int32(nil), part.rows
+		if mask := staying[part]; mask != nil {
+			rows = listed.Set(mask, n)
+			n = len(rows)
+		}
+		for i := 0; i < len(l.columns) && n > 0; i++ {
+			if err := l.stageChunk(i, &part.chunks[i], rows); err != nil {
 				return nil, err
 			}
 		}
+		l.rows += n
 	}
-	for _, part := range parts {
-		l.rows += part.rows
+	if l.rows == 0 {
+		return nil, nil
 	}
 	return l.storeSegment()
 }

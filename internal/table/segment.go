@@ -26,7 +26,7 @@ func segmentRowsFor(columns int) int {
 
 // A segment holds consecutive rows.
 type segment struct {
-	start  int64 // the rows before it
+	start  int64 // the number of its first row
 	rows   int
 	weight int   // how full it is, in rows
 	place  int64 // orders the segments of one write
@@ -38,6 +38,8 @@ type segment struct {
 }
 
 func (s *segment) isSmall() bool { return s.account != nil }
+
+func (s *segment) holds(row int64) bool { return s.start <= row && row < s.start+int64(s.rows) }
 
 func (s *segment) retain() { s.references.Add(1) }
 

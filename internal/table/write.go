@@ -31,7 +31,14 @@ type write struct {
 // produce pushes into the sink, in their stream's order. The batches hold the table's
 // fields. t does not change, and neither does anything else if there is an error.
 // Writes to one table run one at a time. The caller must not hold a token of config.Pool.
-func (t *Loaded) Append(ctx context.Context, config pipeline.Config, produce func(into pipeline.Sink) error) (next *Loaded, err error) {
+func (t *Loaded) Append(ctx context.Context, config pipeline.Config, produce func(into pipeline.Sink) error) (*Loaded, error) {
+	return t.write(ctx, config, produce, (*write).commit)
+}
+
+// write loads what produce pushes, if it is not nil, and then commits.
+func (t *Loaded) write(
+	ctx context.Context, config pipeline.Config, produce func(pipeline.Sink) error, commit func(*write) (*Loaded, error),
+) (next *Loaded, err error) {
 	t.store.mu.Lock()
 	defer t.store.mu.Unlock()
 	w := &write{store: t.store, base: t, account: t.store.newAccount(), loaders: map[int]*loader{}}
@@ -42,20 +49,23 @@ func (t *Loaded) Append(ctx context.Context, config pipeline.Config, produce fun
 		}
 	}
 	defer func() { w.end(next != nil) }()
-	err = produce(func(worker *pipeline.Worker) (pipeline.Consumer, error) {
-		l := w.loader(worker.Index)
-		l.worker = worker
-		return l, nil
-	})
-	if err != nil {
-		return nil, err
+	if produce != nil {
+		if err := produce(w.sink); err != nil {
+			return nil, err
+		}
 	}
 	w.instance = pipeline.NewInstance(ctx, config)
 	err = w.instance.Run(func() (err error) {
-		next, err = w.commit()
+		next, err = commit(w)
 		return err
 	})
 	return next, err
+}
+
+func (w *write) sink(worker *pipeline.Worker) (pipeline.Consumer, error) {
+	l := w.loader(worker.Index)
+	l.worker = worker
+	return l, nil
 }
 
 func (w *write) loader(worker int) *loader {
@@ -86,7 +96,7 @@ func (w *write) end(succeeded bool) {
 		}
 	}
 	for _, key := range w.keys {
-		key.undo(w.base.rows)
+		key.undo(w.base.end)
 	}
 }
 
@@ -107,7 +117,7 @@ func (w *write) commit() (*Loaded, error) {
 	for _, column := range w.closing {
 		w.dictionaries[column].undo(w.marks[column])
 	}
-	next := w.snapshot(w.base.tail[:kept], fresh)
+	next := w.snapshot(kept, fresh)
 	if err := w.checkKeys(next); err != nil {
 		return nil, err
 	}
@@ -142,40 +152,45 @@ func (w *write) mergeSmall(segments []*segment) ([]*segment, error) {
 	merged := make([]*segment, len(groups))
 	err := w.instance.Parallel(len(groups), func(worker, i int) (err error) {
 		if merged[i] = groups[i][0]; len(groups[i]) > 1 {
-			merged[i], err = w.loader(worker).merge(groups[i])
+			merged[i], err = w.loader(worker).merge(groups[i], nil)
 		}
 		return err
 	})
 	return merged, err
 }
 
-// snapshot returns the base's sealed segments, then kept, then fresh, without publishing them.
-func (w *write) snapshot(kept, fresh []*segment) *Loaded {
-	next := &Loaded{store: w.store, sealed: w.base.sealed, tail: kept, columns: slices.Clone(w.base.columns)}
-	if w.base.version != w.version {
+// snapshot returns the base up to kept segments of its tail, and then fresh, without publishing them.
+func (w *write) snapshot(kept int, fresh []*segment) *Loaded {
+	base := w.base
+	next := &Loaded{store: w.store, sealed: base.sealed, end: base.end, replaced: base.replaced, columns: slices.Clone(base.columns)}
+	if base.version != w.version {
 		// A later snapshot may use the room past the base's segments.
 		next.sealed = slices.Clip(next.sealed)
 	}
-	if count := next.Morsels(); count > 0 {
-		last := next.segment(count - 1)
-		next.rows = last.start + int64(last.rows)
+	if kept < len(base.tail) {
+		next.end = base.tail[kept].start
 	}
 	for _, s := range fresh {
-		if s.start != next.rows { // a segment of the base has its start already, and may be being read
-			s.start = next.rows
+		if s.start != next.end { // a segment of the base has its start already, and may be being read
+			s.start = next.end
 		}
-		next.rows += int64(s.rows)
+		next.end += int64(s.rows)
 	}
-	unsealed := slices.Concat(kept, fresh)
+	next.rows = base.rows + next.end - base.end
+	unsealed := slices.Concat(base.tail[:kept], fresh)
 	sealing := len(unsealed)
 	for sealing > 0 && unsealed[sealing-1].isSmall() {
 		sealing--
 	}
 	next.sealed, next.tail = append(next.sealed, unsealed[:sealing]...), unsealed[sealing:]
-	for i := range next.columns {
-		next.columns[i].extend(fresh, i, w.dictionaries[i])
-	}
+	next.extendColumns(fresh)
 	return next
+}
+
+func (t *Loaded) extendColumns(fresh []*segment) {
+	for i := range t.columns {
+		t.columns[i].extend(fresh, i, t.store.dictionaries[i])
+	}
 }
 
 // extend makes the view cover a column of further segments.

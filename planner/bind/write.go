@@ -24,17 +24,16 @@ func Insert(statement *sql.Insert, fields []source.Field, defaults []sql.Expr, o
 	})
 }
 
-// Delete binds the query of the rows that remain.
-func Delete(statement *sql.Delete, options Options) (*logical.Query, error) {
+// Delete binds the query of the numbers of the rows to delete. They are the last field of numbered, which SQL cannot name.
+func Delete(statement *sql.Delete, numbered logical.Table, options Options) (*logical.Query, error) {
 	return run(options, func(b *binder) *logical.Query {
-		table := &sql.NamedTable{Pos: statement.Table.Pos, Name: statement.Table, Alias: sql.Alias{Name: statement.Alias}}
-		rows, doomed := b.namedTable(table, environment{}), expr.Bool(true)
-		s := b.newScope(environment{}, rows.fields, clause{name: "WHERE"})
+		rows := b.scan(numbered, named(sql.Alias{Name: statement.Alias}, statement.Table.Name))
+		last := len(rows.fields) - 1
 		if statement.Where != nil {
-			doomed = s.bindCondition(statement.Where)
+			s := b.newScope(environment{}, rows.fields[:last], clause{name: "WHERE"})
+			rows.node = s.filter(rows.node, s.bindCondition(statement.Where))
 		}
-		rows.node = s.filter(rows.node, logical.NotTrue(doomed))
-		return b.finish(rows)
+		return b.finish(relation{rows.node, rows.fields[last:]})
 	})
 }
 
