@@ -31,7 +31,11 @@ func (s Session) Call(name string, args ...*Expr) (*Expr, error) {
 		}
 		return macro.expand(s, args)
 	}
-	return callFunction(name, args)
+	call, err := callFunction(name, args)
+	if err != nil {
+		return nil, err
+	}
+	return s.Localize(call), nil
 }
 
 // Localize moves a TIMESTAMP WITH TIME ZONE to the session's zone, which changes no
