@@ -2,8 +2,10 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/oribi-db/oribi/operators/expr/coerce"
+	"github.com/oribi-db/oribi/operators/expr/decimal"
 	"github.com/oribi-db/oribi/operators/expr/function"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
@@ -88,6 +90,12 @@ func Coerce(e *Expr, t types.Type) (*Expr, error) {
 	if e.Type == t {
 		return e, nil
 	}
+	if factor, scales := coerce.Factor(e.Type, t); scales && e.Op == OpConst && !e.Value.Null {
+		// Literals are widened all the time, and this needs no evaluator.
+		if product, fits := decimal.Multiply(e.Value.Int, factor); fits && decimal.LimitsOf(t).Contains(product) && coerce.IsExact(t) {
+			return Const(t, vector.Value{Int: product}), nil
+		}
+	}
 	result, err := Cast(e, t)
 	if err == nil && e.Op == OpConst {
 		result = Fold(result)
@@ -125,13 +133,8 @@ func Unify(exprs ...*Expr) ([]*Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	unified := make([]*Expr, len(exprs))
-	for i, e := range exprs {
-		if unified[i], err = Coerce(e, common); err != nil {
-			return nil, err
-		}
-	}
-	return unified, nil
+	unified := slices.Clone(exprs)
+	return unified, CoerceAll(unified, common)
 }
 
 // Condition returns e as a BOOLEAN. And, Or and Not take nothing else.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/expr/decimal"
 	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
@@ -39,6 +40,9 @@ func bindNumber(literal *sql.Literal) *expr.Expr {
 			}
 			return expr.BigInt(value)
 		}
+	}
+	if t.ID == types.DecimalID {
+		return expr.Const(t, vector.Value{Int: must(decimal.Parse(literal.Text, len(fraction))).at(literal)})
 	}
 	return expr.Const(t, must(expr.ParseValue(t, literal.Text)).at(literal))
 }

@@ -77,22 +77,31 @@ func alignByName(syntax *sql.SetOperation, inputs []relation) (names []string, r
 
 // unifyColumns casts each column of rows to one type, and returns new columns of those types.
 func (b *binder) unifyColumns(names []string, rows [][]*expr.Expr, at sql.Node) expr.Layout {
-	columns, values := make(expr.Layout, len(names)), make([]*expr.Expr, len(rows))
-	for column, name := range names {
-		for i, row := range rows {
-			values[i] = row[column]
-		}
+	columns := make(expr.Layout, len(names))
+	eachColumn(rows, func(column int, values []*expr.Expr) {
 		common, err := expr.CommonTypeOf(values...)
 		if slices.ContainsFunc(values, func(value *expr.Expr) bool { return value.Type == types.String }) && err != nil {
 			common, err = types.String, nil // anything can stand in a column of text
 		}
 		check(at, err)
-		for _, row := range rows {
-			row[column] = must(expr.Coerce(row[column], common)).at(at)
-		}
-		columns[column] = b.query.NewColumn(name, common)
-	}
+		check(at, expr.CoerceAll(values, common))
+		columns[column] = b.query.NewColumn(names[column], common)
+	})
 	return columns
+}
+
+// eachColumn lets a function change the values of each column of one or more rows.
+func eachColumn(rows [][]*expr.Expr, change func(column int, values []*expr.Expr)) {
+	values := make([]*expr.Expr, len(rows))
+	for column := range rows[0] {
+		for i, row := range rows {
+			values[i] = row[column]
+		}
+		change(column, values)
+		for i, row := range rows {
+			row[column] = values[i]
+		}
+	}
 }
 
 func relationOf(node plan.Node, columns expr.Layout) relation {

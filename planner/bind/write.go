@@ -72,7 +72,7 @@ func (t insertTarget) positions(listed []sql.Ident) []int {
 	return positions
 }
 
-// completeRow puts values in their columns and types, and defaults where there is none.
+// completeRow puts values in their columns, and defaults where there is none.
 func (t insertTarget) completeRow(values []*expr.Expr, positions []int, at sql.Node) []*expr.Expr {
 	if len(values) != len(positions) {
 		fail(at, "INSERT into %s needs %d values in a row, but got %d", t.statement.Table.Name, len(positions), len(values))
@@ -82,20 +82,24 @@ func (t insertTarget) completeRow(values []*expr.Expr, positions []int, at sql.N
 		row[position] = values[i]
 	}
 	for i, value := range row {
-		column := &t.columns[i]
 		switch {
 		case value != nil:
 		case t.defaults != nil && t.defaults[i] != nil:
 			value = t.bindIsolated(t.defaults[i], "a column's DEFAULT")
 		default:
-			value = expr.Null(column.Type)
+			value = expr.Null(t.columns[i].Type)
 		}
-		var err error
-		if row[i], err = expr.Coerce(t.Session.Localize(value), column.Type); err != nil {
-			fail(at, "cannot insert into the column %q: %v", column.Name, err)
-		}
+		row[i] = t.Session.Localize(value)
 	}
 	return row
+}
+
+func (t insertTarget) castRows(rows ...[]*expr.Expr) {
+	eachColumn(rows, func(i int, values []*expr.Expr) {
+		if err := expr.CoerceAll(values, t.columns[i].Type); err != nil {
+			fail(t.statement.Query, "cannot insert into the column %q: %v", t.columns[i].Name, err)
+		}
+	})
 }
 
 // fromValues casts each value straight to its column, without a type common to the rows in between.
@@ -114,6 +118,7 @@ func (t insertTarget) fromValues(syntax *sql.Values) relation {
 		}
 		rows[i] = t.completeRow(values, positions, row[0])
 	}
+	t.castRows(rows...)
 	columns := make(expr.Layout, len(t.columns))
 	for i, column := range t.columns {
 		columns[i] = t.query.NewColumn(column.Name, column.Type)
@@ -131,5 +136,7 @@ func (t insertTarget) fromQuery(input relation) relation {
 			listed = append(listed, sql.Ident{Pos: t.statement.Query.Pos, Name: f.name})
 		}
 	}
-	return t.compute(input.node, t.names(), t.completeRow(input.references(), t.positions(listed), t.statement.Query))
+	row := t.completeRow(input.references(), t.positions(listed), t.statement.Query)
+	t.castRows(row)
+	return t.compute(input.node, t.names(), row)
 }

@@ -78,6 +78,12 @@ func (p *pusher) pushJoin(join *plan.Join, pending predicates) plan.Node {
 	return logical.Filtered(join, append(liftFailing(join), above.essential()...)...)
 }
 
+func hasJoinInput(join *plan.Join) bool {
+	_, left := join.Left.(*plan.Join)
+	_, right := join.Right.(*plan.Join)
+	return left || right
+}
+
 func isPlainInner(join *plan.Join) bool { return join.Kind == plan.Inner && join.AsOf == nil }
 
 // distribute hands the join's conditions and the predicates above it to the
@@ -90,7 +96,8 @@ func distribute(join *plan.Join, pending predicates, left, right *joinSide) (on,
 			case left.take(p) || right.take(p):
 			case p.volatile || p.canFail && logical.Orient(p.Expr, left.columns, right.columns) == nil:
 				above = append(above, p)
-				if !p.volatile && p.reads.Intersects(left.columns) && p.reads.Intersects(right.columns) {
+				// With more than two inputs, the join order may find a lower place for it.
+				if !p.volatile && p.reads.Intersects(left.columns) && p.reads.Intersects(right.columns) && hasJoinInput(join) {
 					on = on.with(p.redundant, lenient(p.Expr))
 				}
 			default:
