@@ -235,23 +235,11 @@ type Bound struct {
 	Offset Expr
 }
 
-// Exclusion is a frame's EXCLUDE clause.
-type Exclusion uint8
-
-// The rows that a frame can leave out.
-const (
-	ExcludeNoOthers Exclusion = iota
-	ExcludeCurrentRow
-	ExcludeGroup
-	ExcludeTies
-)
-
 // Frame is ROWS, RANGE or GROUPS BETWEEN Start AND End.
 type Frame struct {
 	Pos
 	Unit       FrameUnit
 	Start, End Bound
-	Exclude    Exclusion
 }
 
 func (*Literal) isExpr()    {}

@@ -19,6 +19,8 @@ func (p *parser) function(name Ident) Expr {
 		arguments = p.substringArguments()
 	case "trim":
 		function, arguments = p.trimArguments()
+	case "columns", "overlay", "unnest":
+		p.failAt(name.Pos, "%s(...) is not supported", strings.ToUpper(function))
 	case "row":
 		return &Row{name.Pos, parenthesized(p, p.expr)}
 	default:
@@ -182,18 +184,8 @@ func (p *parser) frame(unit FrameUnit) *Frame {
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == UnboundedFollowing || frame.End.Kind == UnboundedPreceding {
 		p.failAt(frame.Pos, "the frame starts after it ends")
 	}
-	if p.accept("exclude") {
-		switch {
-		case p.accept("current", "row"):
-			frame.Exclude = ExcludeCurrentRow
-		case p.accept("group"):
-			frame.Exclude = ExcludeGroup
-		case p.accept("ties"):
-			frame.Exclude = ExcludeTies
-		default:
-			p.expect("no", "others")
-		}
-	}
+	p.accept("exclude", "no", "others")
+	p.refuse("in a window's frame, ", "exclude")
 	return frame
 }
 

@@ -86,10 +86,10 @@ func (s *scope) bindCondition(e sql.Expr) *expr.Expr { return must(expr.Conditio
 
 // bindIsolated binds an expression that can read neither columns nor subqueries.
 func (b *binder) bindIsolated(e sql.Expr, place string) *expr.Expr {
-	s := b.newScope(environment{}, nil, clause{name: place})
+	s := b.newScope(environment{}, nil, clause{name: place, constant: true})
 	bound := s.bind(e)
 	if s.subqueries != nil {
-		fail(e, "a subquery is not supported as %s", place)
+		fail(e, "%s must be a constant: a subquery is not supported there", place)
 	}
 	return bound
 }

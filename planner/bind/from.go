@@ -37,7 +37,11 @@ func (f fromClause) bind(table sql.Table, env environment) relation {
 		name, _, _ := strings.Cut(path.Base(table.Path), ".")
 		return f.scan(must(f.Catalog.File(table.Path)).at(table), named(table.Alias, name))
 	case *sql.FunctionTable:
-		return f.scan(f.tableFunction(table.Call), named(table.Alias, table.Call.Name))
+		result := f.scan(f.tableFunction(table.Call), named(table.Alias, table.Call.Name))
+		if len(result.fields) == 1 {
+			result.fields[0].sole = true
+		}
+		return result
 	}
 	panic(fmt.Sprintf("bind: unknown table %T", table))
 }

@@ -23,6 +23,8 @@ type field struct {
 	column      expr.Column
 	// hidden fields answer only to a qualified name, because USING has merged them.
 	hidden bool
+	// sole marks the only column of a table function, which its table's name means too.
+	sole bool
 }
 
 func (f *field) qualifiedName() string {

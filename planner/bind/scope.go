@@ -21,6 +21,7 @@ type clause struct {
 	aggregates, windows bool // whether such calls are allowed
 	// aliasesFirst lets the select list's names hide columns that are not grouped.
 	aliasesFirst bool
+	constant     bool // whether no column can be read
 }
 
 // A scope binds the expressions of one SELECT block or join condition. It
@@ -87,6 +88,9 @@ func (s *scope) resolve(name *sql.Column) *expr.Expr {
 			return s.useOutput(alias, name)
 		}
 	}
+	if position < 0 && name.Table.Name == "" {
+		position = slices.IndexFunc(s.fields, func(f field) bool { return f.sole && sameName(f.table, name.Name.Name) })
+	}
 	if position < 0 {
 		return nil
 	}
@@ -142,6 +146,8 @@ func (s *scope) unknownColumn(name *sql.Column) *sql.Error {
 		err.Message += " in " + name.Table.Name
 	} else if name.Name.DoubleQuoted {
 		err.Message += "; text goes in single quotes: '" + strings.ReplaceAll(name.Name.Name, "'", "''") + "'"
+	} else if s.clause.constant {
+		err.Message += "; " + s.clause.name + " must be a constant"
 	}
 	return err
 }

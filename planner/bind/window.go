@@ -123,9 +123,6 @@ func (s *scope) bindFrame(syntax *sql.Frame, order []plan.SortKey) plan.Frame {
 	if syntax == nil {
 		return plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}
 	}
-	if syntax.Exclude != sql.ExcludeNoOthers {
-		fail(syntax, "EXCLUDE in a window's frame is not supported")
-	}
 	frame := plan.Frame{
 		Unit:  frameUnits[syntax.Unit],
 		Start: s.bindBound(syntax.Start, syntax.Unit, order),
