@@ -15,6 +15,8 @@
 // its successor once that is nearly as large, so there are few of them and a row
 // is copied only a logarithmic number of times. A tail segment is freed with the
 // last snapshot that holds it, and all the rest with the table's last snapshot.
+//
+// Rows have ascending numbers, by which key indexes and Delete refer to them.
 package table
 
 import (
@@ -117,7 +119,9 @@ func (t *Loaded) publish() *Loaded {
 func (t *Loaded) Definition() Definition { return t.store.Definition }
 
 // Empty returns a new table of the same definition.
-func (t *Loaded) Empty() *Loaded { return newTable(t.store.Definition, t.store.budget, t.store.segmentRows) }
+func (t *Loaded) Empty() *Loaded {
+	return newTable(t.store.Definition, t.store.budget, t.store.segmentRows)
+}
 
 // Retain adds a reference.
 func (t *Loaded) Retain() { t.references.Add(1) }

@@ -343,14 +343,15 @@ func TestDeleteCopiesOnlyWhatItMust(t *testing.T) {
 	defer func() { table.Release() }()
 	values := generate(5000, func(row int) vector.Value { return vector.IntValue(int64(row)) })
 	insert{columns: [][]vector.Value{values}, batchRows: 256, morselRows: 1024}.replace(t, &table)
-	loaded, moves := budget.Used(), 0
+	// Two bytes a row, half as much again that is replaced, and arenas that may be half empty.
+	limit, moves := int64(2*len(values)*3/2*2), 0
 	for range 40 {
 		before := table
 		if table = deleteRows(before, 3000, 3001); table.store != before.store {
 			moves++
 		}
-		if before.Release(); budget.Used() > 2*loaded {
-			t.Fatalf("memory grew from %d to %d", loaded, budget.Used())
+		if before.Release(); budget.Used() > limit {
+			t.Fatalf("memory grew to %d bytes", budget.Used())
 		}
 	}
 	if checkColumns(t, table, slices.Delete(values, 3000, 3040)); moves < 1 || moves > 4 {
