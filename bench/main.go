@@ -35,13 +35,13 @@ type commands struct {
 	Orders     ordersCommand     `cmd:"" help:"Compare the planner's join orders for TPC-H with random ones."`
 	Fuzz       fuzzCommand       `cmd:"" help:"Compare the engines on random queries."`
 	Cases      casesCommand      `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
+	Chart      chartCommand      `cmd:"" help:"Draw saved reports as an SVG chart."`
 }
 
 type (
 	joinsCommand      struct{ benchmark }
 	aggregatesCommand struct{ benchmark }
 	sortsCommand      struct{ benchmark }
-	tpchCommand       struct{ benchmark }
 	tpcdsCommand      struct{ benchmark }
 	fuzzCommand       struct{ fuzz.Options }
 )
@@ -58,10 +58,18 @@ func (c *sortsCommand) Run(ctx context.Context) error {
 	return c.run(ctx, suite.Sorts(c.Data, c.Scale)...)
 }
 
+type tpchCommand struct {
+	benchmark
+	Varied bool `help:"Use other parameters, and shuffle the rows."`
+}
+
 func (c *tpchCommand) Run(ctx context.Context) error {
 	group, err := suite.TPCH(ctx, c.Data, c.Scale)
 	if err != nil {
 		return err
+	}
+	if c.Varied {
+		group = suite.Varied(group)
 	}
 	return c.run(ctx, group)
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const meanLabel, loadingLabel = "**Geometric mean**", "Loading, not in the mean"
+
 // A report prints a Markdown table, each row as soon as it is known.
 type report struct {
 	out      io.Writer
@@ -93,8 +95,8 @@ func (r *report) printMeans() {
 			r.printRow("**"+group+"**", r.timeCells(means[i]), "")
 		}
 	}
-	r.printRow("**Geometric mean**", r.timeCells(geometricMeans(means)), "")
-	r.printRow("Loading, not in the mean", r.timeCells(r.loading), "")
+	r.printRow(meanLabel, r.timeCells(geometricMeans(means)), "")
+	r.printRow(loadingLabel, r.timeCells(r.loading), "")
 }
 
 // geometricMeans returns the mean of each column.
