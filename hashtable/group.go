@@ -25,7 +25,8 @@ const (
 //
 // Each column becomes an integer: a string is its dictionary's code, or its
 // number in a table of the column's strings. The integers are packed into as few
-// bits as the values so far need, and repacked when a batch needs more.
+// bits as the values so far need, and repacked when a batch needs more. Strings
+// that the other columns have determined so far are only stored and compared.
 //
 //	       ┌─ few bits ───────▶ array[key] ──┐
 //	key ───┼─ ascending ──────▶ runs ────────┼─▶ group ─▶ keys[group]
@@ -37,6 +38,7 @@ const (
 // A table is for one goroutine, but after Seal any number may call Keys and Ascending.
 type GroupTable struct {
 	columns           []groupColumn
+	packed            []*groupColumn // those that are not dependent
 	fields, oldFields []bitField
 	usedBits          []uint // of each word
 	table             wordTable
@@ -77,6 +79,8 @@ func (t *GroupTable) Reset() {
 		c := &t.columns[i]
 		if c.ascending = c.kind.IsInteger(); c.strings != nil {
 			c.strings.reset()
+		} else if c.dependent != nil {
+			c.dependent.reset()
 		}
 	}
 }
@@ -132,8 +136,8 @@ func (t *GroupTable) Seal() {
 	}
 }
 
-// Keys fills out with one column of some groups' keys. Strings come as codes,
-// of a dictionary that lasts only until the table changes unless it is stable.
+// Keys fills out with one column of some groups' keys. Strings, and a
+// dictionary that is not stable, last only until the table changes.
 func (t *GroupTable) Keys(out *vector.Vector, column int, groups []int32) {
 	t.columns[column].load(out, &t.table, groups)
 }
@@ -147,36 +151,47 @@ func (t *GroupTable) Find(n int, keys []*vector.Vector) ([]int32, error) {
 		return t.ids[:n], nil
 	}
 	t.ids = vector.Resize(t.ids, n)
-	if err := t.encode(n, keys); err != nil {
-		return nil, err
+	for before := t.Len(); ; {
+		if err := t.encode(n, keys); err != nil {
+			return nil, err
+		}
+		if err := t.findEncoded(); err != nil {
+			return nil, err
+		}
+		if agree, err := t.checkDependents(keys, before); agree || err != nil {
+			return t.ids, err
+		}
 	}
-	words := t.words
+}
+
+func (t *GroupTable) findEncoded() error {
+	n, words := len(t.ids), t.words
 	collapsed := (t.stale || t.form != directForm) && t.collapseRuns()
 	if collapsed {
 		words = t.headWords
 	}
 	t.checkAscent(words)
 	if err := t.prepare(n); err != nil {
-		return nil, err
+		return err
 	}
 	switch {
 	case t.form == directForm:
-		return t.ids, t.findDirect()
+		return t.findDirect()
 	case t.form == runsForm:
-		return t.ids, t.appendRuns()
+		return t.appendRuns()
 	case !collapsed:
-		return t.ids, t.table.find(t.ids, words)
+		return t.table.find(t.ids, words)
 	}
 	t.headIDs, t.offsets = vector.Resize(t.headIDs, len(words[0])), vector.Resize(t.offsets, n)
 	if err := t.table.find(t.headIDs, words); err != nil {
-		return nil, err
+		return err
 	}
 	kernels.NumberRuns(t.offsets, t.changes, -1)
 	compute.GatherRows(t.ids, t.headIDs, t.offsets)
-	return t.ids, nil
+	return nil
 }
 
-func (t *GroupTable) onlyKeyAscends() bool { return len(t.columns) == 1 && t.columns[0].ascending }
+func (t *GroupTable) onlyKeyAscends() bool { return len(t.packed) == 1 && t.packed[0].ascending }
 
 // collapseRuns sets headWords to the first key of each run of equal ones, unless it reports that too few repeat.
 func (t *GroupTable) collapseRuns() bool {

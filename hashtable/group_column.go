@@ -2,7 +2,6 @@ package hashtable
 
 import (
 	"math"
-	"math/bits"
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels"
@@ -31,6 +30,8 @@ type groupColumn struct {
 	// Strings are codes for as long as they share one dictionary, and after that numbers from a table.
 	dict    *vector.Dictionary
 	strings *stringTable
+	// dependent, unless nil, holds the strings instead, and the column has no part in the packed key.
+	dependent *dependentStrings
 
 	// The batch's integers. excess is nil if it would be all zeros.
 	values, excess *vector.Vector
@@ -141,8 +142,8 @@ func (c *groupColumn) admit(large bool) bool {
 	changed := false
 	if value := &c.fields[valueField]; c.kind != vector.KindView {
 		changed = value.admit(c.values, large)
-	} else if codes := c.values.Range; codes.Known && !value.holds(codes) {
-		*value, changed = bitField{bits: uint(bits.Len64(codes.Span())), seen: codes}, true
+	} else {
+		changed = value.holdCodes(c.values.Range)
 	}
 	if c.excess != nil {
 		changed = c.fields[excessField].admit(c.excess, large) || changed
@@ -176,6 +177,9 @@ func (c *groupColumn) load(out *vector.Vector, t *wordTable, ids []int32) {
 	value, excess, null := &c.fields[valueField], &c.fields[excessField], &c.fields[nullField]
 	bounds, kind := value.seen, c.kind
 	switch {
+	case c.dependent != nil:
+		c.dependent.load(out, ids)
+		return
 	case kind == vector.KindView && c.dict == nil:
 		out.Reset(kind, len(ids))
 		clear(out.Data)

@@ -57,6 +57,15 @@ func (f *bitField) admit(v *vector.Vector, large bool) (changed bool) {
 	return true
 }
 
+// holdCodes makes room for the numbers of strings, which start at zero, and reports whether that changed the field.
+func (f *bitField) holdCodes(codes vector.Range) bool {
+	if !codes.Known || f.holds(codes) {
+		return false
+	}
+	f.bits, f.seen = uint(bits.Len64(codes.Span())), codes
+	return true
+}
+
 // placeSlack returns a low end that leaves the spare room where the range has been growing.
 func (f *bitField) placeSlack(needed, before vector.Range) int64 {
 	slack := f.mask() - needed.Span()

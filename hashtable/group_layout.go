@@ -3,6 +3,7 @@ package hashtable
 import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels"
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
@@ -11,21 +12,24 @@ const largeTable = 4096
 
 // encode turns a batch of keys into t.words, first widening the layout if they do not fit it.
 func (t *GroupTable) encode(n int, keys []*vector.Vector) error {
+	t.packed = t.packed[:0]
 	for i, v := range keys {
 		c := &t.columns[i]
-		if c.kind == vector.KindView && c.strings == nil && !c.keepsCodes(v) && (!v.Const || !v.IsNull(0)) {
-			if err := t.leaveDictionary(c); err != nil {
-				return err
-			}
+		if err := t.chooseStrings(c, v); err != nil {
+			return err
+		}
+		if c.dependent != nil {
+			continue
 		}
 		if err := c.split(v); err != nil {
 			return err
 		}
+		t.packed = append(t.packed, c)
 	}
 	t.oldFields = append(t.oldFields[:0], t.fields...)
 	changed := false
-	for i := range t.columns {
-		changed = t.columns[i].admit(t.Len() >= largeTable) || changed
+	for _, c := range t.packed {
+		changed = c.admit(t.Len() >= largeTable) || changed
 	}
 	if changed {
 		if err := t.relayOut(); err != nil {
@@ -37,8 +41,20 @@ func (t *GroupTable) encode(n int, keys []*vector.Vector) error {
 		t.words[i] = vector.Resize(t.words[i], n)
 		clear(t.words[i])
 	}
-	for i := range t.columns {
-		t.columns[i].pack(t.words)
+	for _, c := range t.packed {
+		c.pack(t.words)
+	}
+	return nil
+}
+
+// chooseStrings makes sure that a column of strings is held in a way that can take a batch.
+func (t *GroupTable) chooseStrings(c *groupColumn, v *vector.Vector) error {
+	switch {
+	case c.kind != vector.KindView, c.strings != nil, c.dependent != nil, c.keepsCodes(v), v.Const && v.IsNull(0):
+	case len(t.columns) > 1 && t.Len() == 0 && c.dict == nil && v.Dict == nil && c.fields[nullField].bits == 0:
+		c.dependent = &dependentStrings{heap: compute.StringHeap{Account: t.table.account}}
+	default:
+		return t.leaveDictionary(c)
 	}
 	return nil
 }

@@ -60,9 +60,10 @@ func drawGroupKeys(random *rand.Rand, domains []keyDomain, rows int) []groupKey 
 	}
 	keys := make([]groupKey, rows)
 	for i, domain := range domains {
-		nullsFrom, nulls, spread := random.IntN(2*rows+1)-rows/2, random.Float64()*1.2, 1+random.IntN(3)*i
+		nullsFrom, nulls, spread := random.IntN(3*rows+1)-rows/2, random.Float64()*1.2, 1+random.IntN(3)*i
+		spreadFrom := 1 + random.IntN(rows+1) // until then, the first column determines the others
 		for row, k := range numbers {
-			if keys[row][i] = domain.value(k/(1+5*i) + random.IntN(spread)); row >= nullsFrom && random.Float64() < nulls {
+			if keys[row][i] = domain.value(k/(1+5*i) + random.IntN(1+(spread-1)*min(1, row/spreadFrom))); row >= nullsFrom && random.Float64() < nulls {
 				keys[row][i] = vector.NullValue
 			}
 		}
