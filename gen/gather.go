@@ -14,6 +14,7 @@ func init() {
 		for _, bytes := range valueWidths {
 			gatherLoop(a, "gather", bytes, false)
 			gatherLoop(a, "gatherStrided", bytes, true)
+			gatherStretchesLoop(a, bytes)
 			scatterLoop(a, bytes)
 		}
 		prefetchStringsLoop(a)
@@ -28,6 +29,55 @@ func gatherLoop(a *assembler, name string, bytes int, strided bool) {
 	indexedLoop(a, fmt.Sprintf("%s%dAVX2", name, bytes), bytes, strided, func(dense, indexed operand.Mem) {
 		a.move(bytes, indexed, dense)
 	})
+}
+
+// gatherStretchesLoop copies a step's values in one piece if its rows are consecutive, and otherwise one by one.
+func gatherStretchesLoop(a *assembler, bytes int) {
+	const step = 16
+	name := fmt.Sprintf("gatherStretches%d", bytes)
+	a.function(name+"AVX2", "(dense, indexed []byte, limit int, rows []int32) int")
+	dense, indexed, rows, limit := a.base("dense"), a.base("indexed"), a.base("rows"), a.scalar("limit")
+	counting, eight := a.signExtend(1, 4, a.table(name, 0x0706050403020100)), a.constant(8, 4)
+	stop := a.newLabel("stop")
+	// address returns where a row's value lies, if that and the ones up to last after it are in range.
+	address := func(i reg.GPVirtual, k, last int) operand.Mem {
+		row := a.GP64()
+		a.MOVL(element(rows, i, 4, k), row.As32())
+		if last > 0 {
+			a.ADDQ(operand.U8(last), row)
+		}
+		a.CMPQ(row, limit)
+		a.JCC(stop)
+		if bytes > 8 {
+			a.ADDQ(row, row)
+		}
+		return element(indexed, row, min(bytes, 8), 0).Offset(-last * bytes)
+	}
+	done := a.loop(a.length("rows"), step, func(i reg.GPVirtual) {
+		apart, next, first, second := a.newLabel("apart"), a.newLabel("next"), a.YMM(), a.YMM()
+		a.VPBROADCASTD(element(rows, i, 4, 0), first)
+		a.VPADDD(counting, first, first)
+		a.VPADDD(eight, first, second)
+		a.VPXOR(element(rows, i, 4, 0), first, first)
+		a.VPXOR(element(rows, i, 4, 8), second, second)
+		a.VPOR(first, second, first)
+		a.VPTEST(first, first)
+		a.JNE(apart)
+		from := address(i, 0, step-1)
+		for offset := 0; offset < step*bytes; offset += 16 {
+			a.move(16, from.Offset(offset), operand.Mem{Base: dense, Disp: offset})
+		}
+		a.JMP(next)
+		a.place(apart)
+		for k := range step {
+			a.move(bytes, address(i, k, 0), operand.Mem{Base: dense, Disp: k * bytes})
+		}
+		a.place(next)
+		a.ADDQ(operand.U32(step*bytes), dense)
+	})
+	a.NOP()
+	a.place(stop)
+	a.finish(done)
 }
 
 func scatterLoop(a *assembler, bytes int) {

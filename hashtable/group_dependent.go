@@ -20,7 +20,6 @@ type dependentStrings struct {
 
 	flat        vector.Vector
 	rows, found []vector.View
-	fetcher     stringFetcher
 }
 
 func (d *dependentStrings) reset() {
@@ -43,7 +42,7 @@ func (d *dependentStrings) agree(v *vector.Vector, groups []int32, count int) (_
 	if d.views, err = memory.Grow(d.heap.Account, d.views, count); err != nil {
 		return false, err
 	}
-	d.fetcher.fetch(rows, v.Buffers)
+	kernels.PrefetchStrings(rows, v.Buffers)
 	for row := 0; int(next) < count; row++ {
 		if groups[row] != next {
 			continue
@@ -55,7 +54,7 @@ func (d *dependentStrings) agree(v *vector.Vector, groups []int32, count int) (_
 	}
 	d.found = vector.Resize(d.found, len(rows))
 	kernels.Gather(memory.Cast[byte](d.found), memory.Cast[byte](d.views), viewBytes, groups)
-	d.fetcher.fetch(d.found, d.heap.Buffers)
+	kernels.PrefetchStrings(d.found, d.heap.Buffers)
 	for i := range rows {
 		switch ours, theirs := &d.found[i], &rows[i]; {
 		case ours.Head() != theirs.Head():

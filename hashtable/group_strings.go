@@ -26,7 +26,6 @@ type stringTable struct {
 	long, longIDs []int32
 	texts         [][]byte
 	found         []vector.View
-	fetcher       stringFetcher
 
 	// The ids of the entries of the dictionary that was seen last, filled in as they are met.
 	dict        *vector.Dictionary
@@ -198,7 +197,7 @@ func (s *stringTable) stepPastCollisions(ids []int32) (collided bool) {
 	kernels.Gather(memory.Cast[byte](s.found), memory.Cast[byte](s.views), viewBytes, s.longIDs)
 	found, buffers := s.found, s.heap.Buffers
 	if s.heap.Size > cachedBytes {
-		s.fetcher.fetch(found, buffers)
+		kernels.PrefetchStrings(found, buffers)
 	}
 	for i, text := range s.texts {
 		if at := found[i].Tail(); !sameLongString(text, buffers[uint32(at)][at>>32:]) {
@@ -207,22 +206,6 @@ func (s *stringTable) stepPastCollisions(ids []int32) (collided bool) {
 		}
 	}
 	return collided
-}
-
-// A stringFetcher brings long strings into the cache. Its loads do not wait for one another, so their misses overlap.
-type stringFetcher struct {
-	sum byte // keeps the loads alive
-}
-
-func (f *stringFetcher) fetch(views []vector.View, buffers [][]byte) {
-	var sum byte
-	for i := 0; i < len(views) && len(buffers) > 0; i++ {
-		if view := &views[i]; view.Len() > vector.MaxInline {
-			text := view.Bytes(buffers)
-			sum += text[0] + text[len(text)-1]
-		}
-	}
-	f.sum = sum
 }
 
 // sameLongString reports whether stored starts with text, which is too long for a view.

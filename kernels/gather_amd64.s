@@ -146,6 +146,138 @@ stop1:
 	VZEROUPPER
 	RET
 
+// func gatherStretches1AVX2(dense []byte, indexed []byte, limit int, rows []int32) int
+// Requires: AVX, AVX2
+TEXT ·gatherStretches1AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dense_base+0(FP), AX
+	MOVQ         indexed_base+24(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         limit+48(FP), BX
+	VPMOVSXBD    gatherStretches1<>+0(SB), Y0
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         rows_len+64(FP), SI
+	XORQ         DI, DI
+	SUBQ         $0x00000010, SI
+	JLT          end3
+
+loop2:
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y1, Y2, Y3
+	VPXOR        (DX)(DI*4), Y2, Y2
+	VPXOR        32(DX)(DI*4), Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          apart4
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $0x0f, R8
+	CMPQ         R8, BX
+	JCC          stop1
+	VMOVDQU      -15(CX)(R8*1), X2
+	VMOVDQU      X2, (AX)
+	JMP          next5
+
+apart4:
+	MOVL    (DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, (AX)
+	MOVL    4(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 1(AX)
+	MOVL    8(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 2(AX)
+	MOVL    12(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 3(AX)
+	MOVL    16(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 4(AX)
+	MOVL    20(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 5(AX)
+	MOVL    24(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 6(AX)
+	MOVL    28(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 7(AX)
+	MOVL    32(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 8(AX)
+	MOVL    36(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 9(AX)
+	MOVL    40(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 10(AX)
+	MOVL    44(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 11(AX)
+	MOVL    48(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 12(AX)
+	MOVL    52(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 13(AX)
+	MOVL    56(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 14(AX)
+	MOVL    60(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVBQZX (CX)(R8*1), R8
+	MOVB    R8, 15(AX)
+
+next5:
+	ADDQ $0x00000010, AX
+	ADDQ $0x00000010, DI
+	CMPQ DI, SI
+	JLE  loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherStretches1<>+0(SB)/8, $0x0706050403020100
+GLOBL gatherStretches1<>(SB), RODATA|NOPTR, $8
+
 // func scatter1AVX2(dense []byte, indexed []byte, stride int, limit int, rows []int32) int
 // Requires: AVX
 TEXT ·scatter1AVX2(SB), NOSPLIT, $0-96
@@ -362,6 +494,140 @@ stop1:
 	MOVQ R8, ret+88(FP)
 	VZEROUPPER
 	RET
+
+// func gatherStretches2AVX2(dense []byte, indexed []byte, limit int, rows []int32) int
+// Requires: AVX, AVX2
+TEXT ·gatherStretches2AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dense_base+0(FP), AX
+	MOVQ         indexed_base+24(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         limit+48(FP), BX
+	VPMOVSXBD    gatherStretches2<>+0(SB), Y0
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         rows_len+64(FP), SI
+	XORQ         DI, DI
+	SUBQ         $0x00000010, SI
+	JLT          end3
+
+loop2:
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y1, Y2, Y3
+	VPXOR        (DX)(DI*4), Y2, Y2
+	VPXOR        32(DX)(DI*4), Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          apart4
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $0x0f, R8
+	CMPQ         R8, BX
+	JCC          stop1
+	VMOVDQU      -30(CX)(R8*2), X2
+	VMOVDQU      X2, (AX)
+	VMOVDQU      -14(CX)(R8*2), X2
+	VMOVDQU      X2, 16(AX)
+	JMP          next5
+
+apart4:
+	MOVL    (DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, (AX)
+	MOVL    4(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 2(AX)
+	MOVL    8(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 4(AX)
+	MOVL    12(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 6(AX)
+	MOVL    16(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 8(AX)
+	MOVL    20(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 10(AX)
+	MOVL    24(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 12(AX)
+	MOVL    28(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 14(AX)
+	MOVL    32(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 16(AX)
+	MOVL    36(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 18(AX)
+	MOVL    40(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 20(AX)
+	MOVL    44(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 22(AX)
+	MOVL    48(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 24(AX)
+	MOVL    52(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 26(AX)
+	MOVL    56(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 28(AX)
+	MOVL    60(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVWQZX (CX)(R8*2), R8
+	MOVW    R8, 30(AX)
+
+next5:
+	ADDQ $0x00000020, AX
+	ADDQ $0x00000010, DI
+	CMPQ DI, SI
+	JLE  loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherStretches2<>+0(SB)/8, $0x0706050403020100
+GLOBL gatherStretches2<>(SB), RODATA|NOPTR, $8
 
 // func scatter2AVX2(dense []byte, indexed []byte, stride int, limit int, rows []int32) int
 // Requires: AVX
@@ -580,6 +846,144 @@ stop1:
 	VZEROUPPER
 	RET
 
+// func gatherStretches4AVX2(dense []byte, indexed []byte, limit int, rows []int32) int
+// Requires: AVX, AVX2
+TEXT ·gatherStretches4AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dense_base+0(FP), AX
+	MOVQ         indexed_base+24(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         limit+48(FP), BX
+	VPMOVSXBD    gatherStretches4<>+0(SB), Y0
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         rows_len+64(FP), SI
+	XORQ         DI, DI
+	SUBQ         $0x00000010, SI
+	JLT          end3
+
+loop2:
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y1, Y2, Y3
+	VPXOR        (DX)(DI*4), Y2, Y2
+	VPXOR        32(DX)(DI*4), Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          apart4
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $0x0f, R8
+	CMPQ         R8, BX
+	JCC          stop1
+	VMOVDQU      -60(CX)(R8*4), X2
+	VMOVDQU      X2, (AX)
+	VMOVDQU      -44(CX)(R8*4), X2
+	VMOVDQU      X2, 16(AX)
+	VMOVDQU      -28(CX)(R8*4), X2
+	VMOVDQU      X2, 32(AX)
+	VMOVDQU      -12(CX)(R8*4), X2
+	VMOVDQU      X2, 48(AX)
+	JMP          next5
+
+apart4:
+	MOVL    (DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, (AX)
+	MOVL    4(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 4(AX)
+	MOVL    8(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 8(AX)
+	MOVL    12(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 12(AX)
+	MOVL    16(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 16(AX)
+	MOVL    20(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 20(AX)
+	MOVL    24(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 24(AX)
+	MOVL    28(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 28(AX)
+	MOVL    32(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 32(AX)
+	MOVL    36(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 36(AX)
+	MOVL    40(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 40(AX)
+	MOVL    44(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 44(AX)
+	MOVL    48(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 48(AX)
+	MOVL    52(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 52(AX)
+	MOVL    56(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 56(AX)
+	MOVL    60(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	MOVLQZX (CX)(R8*4), R8
+	MOVL    R8, 60(AX)
+
+next5:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000010, DI
+	CMPQ DI, SI
+	JLE  loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherStretches4<>+0(SB)/8, $0x0706050403020100
+GLOBL gatherStretches4<>(SB), RODATA|NOPTR, $8
+
 // func scatter4AVX2(dense []byte, indexed []byte, stride int, limit int, rows []int32) int
 // Requires: AVX
 TEXT ·scatter4AVX2(SB), NOSPLIT, $0-96
@@ -796,6 +1200,152 @@ stop1:
 	MOVQ R8, ret+88(FP)
 	VZEROUPPER
 	RET
+
+// func gatherStretches8AVX2(dense []byte, indexed []byte, limit int, rows []int32) int
+// Requires: AVX, AVX2
+TEXT ·gatherStretches8AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dense_base+0(FP), AX
+	MOVQ         indexed_base+24(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         limit+48(FP), BX
+	VPMOVSXBD    gatherStretches8<>+0(SB), Y0
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         rows_len+64(FP), SI
+	XORQ         DI, DI
+	SUBQ         $0x00000010, SI
+	JLT          end3
+
+loop2:
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y1, Y2, Y3
+	VPXOR        (DX)(DI*4), Y2, Y2
+	VPXOR        32(DX)(DI*4), Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          apart4
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $0x0f, R8
+	CMPQ         R8, BX
+	JCC          stop1
+	VMOVDQU      -120(CX)(R8*8), X2
+	VMOVDQU      X2, (AX)
+	VMOVDQU      -104(CX)(R8*8), X2
+	VMOVDQU      X2, 16(AX)
+	VMOVDQU      -88(CX)(R8*8), X2
+	VMOVDQU      X2, 32(AX)
+	VMOVDQU      -72(CX)(R8*8), X2
+	VMOVDQU      X2, 48(AX)
+	VMOVDQU      -56(CX)(R8*8), X2
+	VMOVDQU      X2, 64(AX)
+	VMOVDQU      -40(CX)(R8*8), X2
+	VMOVDQU      X2, 80(AX)
+	VMOVDQU      -24(CX)(R8*8), X2
+	VMOVDQU      X2, 96(AX)
+	VMOVDQU      -8(CX)(R8*8), X2
+	VMOVDQU      X2, 112(AX)
+	JMP          next5
+
+apart4:
+	MOVL (DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, (AX)
+	MOVL 4(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 8(AX)
+	MOVL 8(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 16(AX)
+	MOVL 12(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 24(AX)
+	MOVL 16(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 32(AX)
+	MOVL 20(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 40(AX)
+	MOVL 24(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 48(AX)
+	MOVL 28(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 56(AX)
+	MOVL 32(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 64(AX)
+	MOVL 36(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 72(AX)
+	MOVL 40(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 80(AX)
+	MOVL 44(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 88(AX)
+	MOVL 48(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 96(AX)
+	MOVL 52(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 104(AX)
+	MOVL 56(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 112(AX)
+	MOVL 60(DX)(DI*4), R8
+	CMPQ R8, BX
+	JCC  stop1
+	MOVQ (CX)(R8*8), R8
+	MOVQ R8, 120(AX)
+
+next5:
+	ADDQ $0x00000080, AX
+	ADDQ $0x00000010, DI
+	CMPQ DI, SI
+	JLE  loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherStretches8<>+0(SB)/8, $0x0706050403020100
+GLOBL gatherStretches8<>(SB), RODATA|NOPTR, $8
 
 // func scatter8AVX2(dense []byte, indexed []byte, stride int, limit int, rows []int32) int
 // Requires: AVX
@@ -1021,6 +1571,185 @@ stop1:
 	MOVQ R8, ret+88(FP)
 	VZEROUPPER
 	RET
+
+// func gatherStretches16AVX2(dense []byte, indexed []byte, limit int, rows []int32) int
+// Requires: AVX, AVX2
+TEXT ·gatherStretches16AVX2(SB), NOSPLIT, $0-88
+	MOVQ         dense_base+0(FP), AX
+	MOVQ         indexed_base+24(FP), CX
+	MOVQ         rows_base+56(FP), DX
+	MOVQ         limit+48(FP), BX
+	VPMOVSXBD    gatherStretches16<>+0(SB), Y0
+	MOVQ         $0x0000000000000008, SI
+	VMOVQ        SI, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         rows_len+64(FP), SI
+	XORQ         DI, DI
+	SUBQ         $0x00000010, SI
+	JLT          end3
+
+loop2:
+	VPBROADCASTD (DX)(DI*4), Y2
+	VPADDD       Y0, Y2, Y2
+	VPADDD       Y1, Y2, Y3
+	VPXOR        (DX)(DI*4), Y2, Y2
+	VPXOR        32(DX)(DI*4), Y3, Y3
+	VPOR         Y2, Y3, Y2
+	VPTEST       Y2, Y2
+	JNE          apart4
+	MOVL         (DX)(DI*4), R8
+	ADDQ         $0x0f, R8
+	CMPQ         R8, BX
+	JCC          stop1
+	ADDQ         R8, R8
+	VMOVDQU      -240(CX)(R8*8), X2
+	VMOVDQU      X2, (AX)
+	VMOVDQU      -224(CX)(R8*8), X2
+	VMOVDQU      X2, 16(AX)
+	VMOVDQU      -208(CX)(R8*8), X2
+	VMOVDQU      X2, 32(AX)
+	VMOVDQU      -192(CX)(R8*8), X2
+	VMOVDQU      X2, 48(AX)
+	VMOVDQU      -176(CX)(R8*8), X2
+	VMOVDQU      X2, 64(AX)
+	VMOVDQU      -160(CX)(R8*8), X2
+	VMOVDQU      X2, 80(AX)
+	VMOVDQU      -144(CX)(R8*8), X2
+	VMOVDQU      X2, 96(AX)
+	VMOVDQU      -128(CX)(R8*8), X2
+	VMOVDQU      X2, 112(AX)
+	VMOVDQU      -112(CX)(R8*8), X2
+	VMOVDQU      X2, 128(AX)
+	VMOVDQU      -96(CX)(R8*8), X2
+	VMOVDQU      X2, 144(AX)
+	VMOVDQU      -80(CX)(R8*8), X2
+	VMOVDQU      X2, 160(AX)
+	VMOVDQU      -64(CX)(R8*8), X2
+	VMOVDQU      X2, 176(AX)
+	VMOVDQU      -48(CX)(R8*8), X2
+	VMOVDQU      X2, 192(AX)
+	VMOVDQU      -32(CX)(R8*8), X2
+	VMOVDQU      X2, 208(AX)
+	VMOVDQU      -16(CX)(R8*8), X2
+	VMOVDQU      X2, 224(AX)
+	VMOVDQU      (CX)(R8*8), X2
+	VMOVDQU      X2, 240(AX)
+	JMP          next5
+
+apart4:
+	MOVL    (DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, (AX)
+	MOVL    4(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 16(AX)
+	MOVL    8(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 32(AX)
+	MOVL    12(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 48(AX)
+	MOVL    16(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 64(AX)
+	MOVL    20(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 80(AX)
+	MOVL    24(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 96(AX)
+	MOVL    28(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 112(AX)
+	MOVL    32(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 128(AX)
+	MOVL    36(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 144(AX)
+	MOVL    40(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 160(AX)
+	MOVL    44(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 176(AX)
+	MOVL    48(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 192(AX)
+	MOVL    52(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 208(AX)
+	MOVL    56(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 224(AX)
+	MOVL    60(DX)(DI*4), R8
+	CMPQ    R8, BX
+	JCC     stop1
+	ADDQ    R8, R8
+	VMOVDQU (CX)(R8*8), X2
+	VMOVDQU X2, 240(AX)
+
+next5:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000010, DI
+	CMPQ DI, SI
+	JLE  loop2
+
+end3:
+	NOP
+
+stop1:
+	MOVQ DI, ret+80(FP)
+	VZEROUPPER
+	RET
+
+DATA gatherStretches16<>+0(SB)/8, $0x0706050403020100
+GLOBL gatherStretches16<>(SB), RODATA|NOPTR, $8
 
 // func scatter16AVX2(dense []byte, indexed []byte, stride int, limit int, rows []int32) int
 // Requires: AVX

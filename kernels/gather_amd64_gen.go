@@ -11,6 +11,9 @@ func gather1AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 func gatherStrided1AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
+func gatherStretches1AVX2(dense, indexed []byte, limit int, rows []int32) int
+
+//go:noescape
 func scatter1AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
@@ -18,6 +21,9 @@ func gather2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
 func gatherStrided2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
+
+//go:noescape
+func gatherStretches2AVX2(dense, indexed []byte, limit int, rows []int32) int
 
 //go:noescape
 func scatter2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
@@ -29,6 +35,9 @@ func gather4AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 func gatherStrided4AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
+func gatherStretches4AVX2(dense, indexed []byte, limit int, rows []int32) int
+
+//go:noescape
 func scatter4AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
@@ -38,6 +47,9 @@ func gather8AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 func gatherStrided8AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
+func gatherStretches8AVX2(dense, indexed []byte, limit int, rows []int32) int
+
+//go:noescape
 func scatter8AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
@@ -45,6 +57,9 @@ func gather16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
 
 //go:noescape
 func gatherStrided16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int
+
+//go:noescape
+func gatherStretches16AVX2(dense, indexed []byte, limit int, rows []int32) int
 
 //go:noescape
 func scatter16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int

@@ -14,7 +14,9 @@ func Gather(out, values []byte, width int, rows []int32) {
 	switch width {
 	case 1:
 		done := 0
-		if useAVX2 {
+		if useAVX2 && looksConsecutive(rows) {
+			done = gatherStretches1AVX2(out, values, len(values)/1, rows)
+		} else if useAVX2 {
 			done = gather1AVX2(out, values, 1, len(values)/1, rows)
 		}
 		to, from := memory.Cast[[1]byte](out), memory.Cast[[1]byte](values)
@@ -23,7 +25,9 @@ func Gather(out, values []byte, width int, rows []int32) {
 		}
 	case 2:
 		done := 0
-		if useAVX2 {
+		if useAVX2 && looksConsecutive(rows) {
+			done = gatherStretches2AVX2(out, values, len(values)/2, rows)
+		} else if useAVX2 {
 			done = gather2AVX2(out, values, 2, len(values)/2, rows)
 		}
 		to, from := memory.Cast[[2]byte](out), memory.Cast[[2]byte](values)
@@ -32,7 +36,9 @@ func Gather(out, values []byte, width int, rows []int32) {
 		}
 	case 4:
 		done := 0
-		if useAVX2 {
+		if useAVX2 && looksConsecutive(rows) {
+			done = gatherStretches4AVX2(out, values, len(values)/4, rows)
+		} else if useAVX2 {
 			done = gather4AVX2(out, values, 4, len(values)/4, rows)
 		}
 		to, from := memory.Cast[[4]byte](out), memory.Cast[[4]byte](values)
@@ -41,7 +47,9 @@ func Gather(out, values []byte, width int, rows []int32) {
 		}
 	case 8:
 		done := 0
-		if useAVX2 {
+		if useAVX2 && looksConsecutive(rows) {
+			done = gatherStretches8AVX2(out, values, len(values)/8, rows)
+		} else if useAVX2 {
 			done = gather8AVX2(out, values, 8, len(values)/8, rows)
 		}
 		to, from := memory.Cast[[8]byte](out), memory.Cast[[8]byte](values)
@@ -50,7 +58,9 @@ func Gather(out, values []byte, width int, rows []int32) {
 		}
 	case 16:
 		done := 0
-		if useAVX2 {
+		if useAVX2 && looksConsecutive(rows) {
+			done = gatherStretches16AVX2(out, values, len(values)/16, rows)
+		} else if useAVX2 {
 			done = gather16AVX2(out, values, 16, len(values)/16, rows)
 		}
 		to, from := memory.Cast[[16]byte](out), memory.Cast[[16]byte](values)
@@ -58,6 +68,13 @@ func Gather(out, values []byte, width int, rows []int32) {
 			to[i] = from[rows[i]]
 		}
 	}
+}
+
+// looksConsecutive guesses whether rows ascend with few gaps, as after a filter that drops little.
+func looksConsecutive(rows []int32) bool {
+	const rowsPerGap = 32
+	n := len(rows)
+	return n >= rowsPerGap && uint(int(rows[n-1]-rows[0])-(n-1)) <= uint(n/rowsPerGap)
 }
 
 // GatherStrided is like Gather for values that start every stride bytes.

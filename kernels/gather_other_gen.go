@@ -10,6 +10,8 @@ func gatherStrided1AVX2(dense, indexed []byte, stride, limit int, rows []int32) 
 	panic(noAssembly)
 }
 
+func gatherStretches1AVX2(dense, indexed []byte, limit int, rows []int32) int { panic(noAssembly) }
+
 func scatter1AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
 
 func gather2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
@@ -17,6 +19,8 @@ func gather2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { p
 func gatherStrided2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int {
 	panic(noAssembly)
 }
+
+func gatherStretches2AVX2(dense, indexed []byte, limit int, rows []int32) int { panic(noAssembly) }
 
 func scatter2AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
 
@@ -26,6 +30,8 @@ func gatherStrided4AVX2(dense, indexed []byte, stride, limit int, rows []int32) 
 	panic(noAssembly)
 }
 
+func gatherStretches4AVX2(dense, indexed []byte, limit int, rows []int32) int { panic(noAssembly) }
+
 func scatter4AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
 
 func gather8AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
@@ -34,6 +40,8 @@ func gatherStrided8AVX2(dense, indexed []byte, stride, limit int, rows []int32) 
 	panic(noAssembly)
 }
 
+func gatherStretches8AVX2(dense, indexed []byte, limit int, rows []int32) int { panic(noAssembly) }
+
 func scatter8AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
 
 func gather16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
@@ -41,6 +49,8 @@ func gather16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { 
 func gatherStrided16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int {
 	panic(noAssembly)
 }
+
+func gatherStretches16AVX2(dense, indexed []byte, limit int, rows []int32) int { panic(noAssembly) }
 
 func scatter16AVX2(dense, indexed []byte, stride, limit int, rows []int32) int { panic(noAssembly) }
 

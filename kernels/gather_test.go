@@ -16,6 +16,12 @@ func FuzzGather(f *testing.F) {
 		for _, width := range []int{1, 2, 4, 8, 16} {
 			count, stride := 1+t.IntN(300), width+t.IntN(20)
 			rows, out := t.rowsBelow(count, t.n), noise[byte](t, t.n*width)
+			if t.IntN(2) == 0 { // nearly consecutive, up to the last value
+				for count = 0; count < t.n; count++ {
+					rows[count] = int32(count + count/70)
+				}
+				count = 1 + max(t.n-1, 0)*71/70
+			}
 			check := func(name string, values []byte, stride int) {
 				for i, row := range rows {
 					if got, want := out[i*width:][:width], values[int(row)*stride:][:width]; !bytes.Equal(got, want) {
