@@ -32,7 +32,7 @@ const (
 	maxDepth     = 2 * sql.MaxDepth // of queries and joins within one another
 	maxViewDepth = 100
 	maxExpansion = 1 << 20 // nodes that are in the plan more often than in the text
-	maxTables    = 1 << 17
+	maxTables    = 1 << 16
 )
 
 // A binder binds one statement.

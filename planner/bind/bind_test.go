@@ -58,7 +58,7 @@ func TestGrowthIsLimited(t *testing.T) {
 		{"from deep200", "views are nested more than"},
 		{"from wide50", "reads more than"},
 		{"with c0 as (select 1)" + chain(", c%d as (from c%d)", 3000) + " from c3000", "nested more than"},
-		{"select true c0" + chain(", c%d: c%[2]d = c%[2]d", 60) + " from (select 1)", "grow to more than"},
+		{"select b c0" + chain(", c%d: c%[2]d = c%[2]d", 60) + " from (select true b)", "grow to more than"},
 		{"select " + strings.Repeat("(", 60) + "(select 1) > 0" + strings.Repeat(" between false and true)", 60), "grow to more than"},
 		{"select 1 from (select 1 a) group by cube(" + strings.Repeat("a,", 40) + ")", "grouping sets"},
 		{"select " + strings.Repeat("(select 1),", 2000), "subqueries"},
