@@ -69,7 +69,7 @@ func (c *limiter) Push(batch *vector.Batch) error {
 	if err := c.Consumer.Push(batch); err != nil || before+n < l.end {
 		return err
 	}
-	if err := c.Consumer.Flush(); err != nil {
+	if err := c.Flush(); err != nil {
 		return err
 	}
 	return l.full

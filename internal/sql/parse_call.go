@@ -88,7 +88,10 @@ func (p *parser) call(name Ident) *Call {
 		p.nullTreatment(c)
 		p.expect(")")
 	}
-	p.nullTreatment(c)
+	// Before a closing parenthesis it is an outer call's, as in lag(abs(x) IGNORE NULLS).
+	if ahead := p.lexer; (p.is("ignore") || p.is("respect")) && ahead.next().key == "nulls" && ahead.next().key != ")" {
+		p.nullTreatment(c)
+	}
 	if p.accept("within", "group") {
 		p.withinGroup(c)
 	}

@@ -19,7 +19,7 @@ type stream struct {
 	table   *BestFirst // or nil
 }
 
-// New returns the stream of a sort. Rows with equal keys keep the order of the input.
+// New returns the stream of a sort. Rows with equal keys keep the order in which they arrive.
 func New(env pipeline.Env, node *plan.Sort, input pipeline.Stream, needed expr.ColumnSet) (pipeline.Stream, error) {
 	return NewOver(env, node, input, needed, nil)
 }

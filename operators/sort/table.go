@@ -58,6 +58,6 @@ func NewTable(env pipeline.Env, buffer *rowstore.Buffer, request Request, column
 }
 
 func (t *Table) free(account *memory.Account) {
-	t.Order.Free(account)
+	t.Free(account)
 	memory.Free(account, t.Store.Data)
 }

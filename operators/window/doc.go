@@ -19,5 +19,6 @@
 //	DISTINCT from a partition's start only each value's first row takes part
 //	DISTINCT otherwise                a wavelet matrix finds the rows whose value is new to
 //	                                  the frame: O(log n) a row for count, else O(log² n)
-//	string_agg and mode               once for each partition, or else for each different frame
+//	string_agg, mode and quantiles    once for each partition, or else by going through each
+//	of DISTINCT values that slide     different frame
 package window

@@ -81,6 +81,9 @@ func (s *scope) bindWindowCall(syntax *sql.Call) *expr.Expr {
 	}
 	resolve := aggregate.Resolve
 	if window.IsWindowOnly(syntax.Name) {
+		if syntax.Distinct || syntax.Filter != nil || syntax.OrderBy != nil {
+			fail(syntax, "DISTINCT, FILTER and an ORDER BY among the arguments are not supported for %s", syntax.Name)
+		}
 		resolve = window.Resolve
 	}
 	call := plan.WindowCall{

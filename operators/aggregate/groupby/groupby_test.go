@@ -6,14 +6,13 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/oribi-db/oribi/internal/memory"
-	"github.com/oribi-db/oribi/internal/vectortest"
+	"github.com/oribi-db/oribi/internal/streamtest"
 	"github.com/oribi-db/oribi/operators/aggregate"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
@@ -152,54 +151,6 @@ func (h *harness) drawNode() *plan.Aggregate {
 	return node
 }
 
-// A rowStream pushes morsels of prepared batches.
-type rowStream struct {
-	*pipeline.Instance
-	layout  expr.Layout
-	morsels [][]*vector.Batch
-}
-
-func (s *rowStream) Columns() expr.Layout { return s.layout }
-
-func (s *rowStream) Run(into pipeline.Sink) error {
-	return s.Drive(pipeline.Source{Morsels: len(s.morsels), Open: func(_ *pipeline.Worker, next pipeline.Consumer) (func(int) error, error) {
-		return func(morsel int) error {
-			runtime.Gosched() // lets every worker have some
-			for _, batch := range s.morsels[morsel] {
-				if err := next.Push(batch); err != nil {
-					return err
-				}
-			}
-			return nil
-		}, nil
-	}}, into)
-}
-
-func (h *harness) stream(instance *pipeline.Instance, layout expr.Layout, rows []row) *rowStream {
-	valuesOf := func(rows []row, column int) (values []vector.Value) {
-		for _, r := range rows {
-			values = append(values, r[column])
-		}
-		return values
-	}
-	columns := make([]vectortest.Column, len(layout))
-	for i := range columns {
-		if columns[i].Type = layout[i].Type; h.IntN(3) == 0 {
-			columns[i].Shared = vectortest.NewDictionary(layout[i].Type, valuesOf(rows, i))
-		}
-	}
-	var batches []*vector.Batch
-	for chunk := range slices.Chunk(rows, instance.BatchSize) {
-		batch := new(vector.Batch)
-		batch.Reset(len(layout), len(chunk))
-		for i, column := range columns {
-			batch.Set(i, column.Vector(h.Rand, valuesOf(chunk, i)))
-		}
-		batches = append(batches, batch)
-	}
-	return &rowStream{Instance: instance, layout: layout, morsels: slices.Collect(slices.Chunk(batches, 1+h.IntN(4)))}
-}
-
 func (h *harness) run(node *plan.Aggregate, layout expr.Layout, rows []row) (results []row, err error) {
 	threads := 1 + h.IntN(5)
 	instance := pipeline.NewInstance(context.Background(), pipeline.Config{
@@ -212,7 +163,7 @@ func (h *harness) run(node *plan.Aggregate, layout expr.Layout, rows []row) (res
 			h.Errorf("%d bytes are still reserved", budget.Used())
 		}
 	}()
-	stream, err := New(env, node, h.stream(instance, layout, rows), node.Columns().Set())
+	stream, err := New(env, node, streamtest.NewStream(instance, h.Rand, layout, rows), node.Columns().Set())
 	if err != nil {
 		return nil, err
 	}

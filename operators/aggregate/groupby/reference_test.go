@@ -5,13 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oribi-db/oribi/internal/streamtest"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/vector"
 )
 
 // A row holds each column's value at its id.
-type row []vector.Value
+type row = streamtest.Row
 
 // reference computes a node in the plainest way. Its expressions must be bare columns.
 func reference(node *plan.Aggregate, rows []row) (results []row) {
