@@ -32,7 +32,7 @@ func (f fromClause) bind(table sql.Table, env environment) relation {
 	case *sql.NamedTable:
 		return f.namedTable(table, env)
 	case *sql.DerivedTable:
-		return f.bindQuery(table.Query, env).as(named(table.Alias, "unnamed_subquery"))
+		return f.separated(f.bindQuery(table.Query, env)).as(named(table.Alias, "unnamed_subquery"))
 	case *sql.FileTable:
 		name, _, _ := strings.Cut(path.Base(table.Path), ".")
 		return f.scan(must(f.Catalog.File(table.Path)).at(table), named(table.Alias, name))
@@ -55,14 +55,14 @@ func named(alias sql.Alias, name string) sql.Alias {
 func (b *binder) namedTable(table *sql.NamedTable, env environment) relation {
 	alias := named(table.Alias, table.Name.Name)
 	if common := env.with.find(table.Name); common != nil {
-		return b.readCommonTable(common, table).as(alias)
+		return b.separated(b.readCommonTable(common, table)).as(alias)
 	}
 	found, ok := b.Catalog.Relation(table.Name.Name)
 	switch {
 	case !ok:
 		panic(sql.Unknown("table", table.Name, append(env.with.names(), b.Catalog.Names()...)))
 	case found.View != nil:
-		return b.expandView(found.View, table).as(alias)
+		return b.separated(b.expandView(found.View, table)).as(alias)
 	}
 	return b.scan(found.Table, alias)
 }

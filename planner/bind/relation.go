@@ -8,6 +8,7 @@ import (
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/plan"
+	"github.com/oribi-db/oribi/planner/logical"
 )
 
 // A relation is a plan with names for its columns. The node may yield further
@@ -89,6 +90,25 @@ func (r relation) as(alias sql.Alias) relation {
 			}
 		}
 		uses[strings.ToLower(f.name)]++
+	}
+	return r
+}
+
+// separated copies each column that r yields more than once. As a table's columns
+// they are different ones, which grouping sets can tell apart.
+func (b *binder) separated(r relation) relation {
+	var seen expr.ColumnSet
+	var copies []plan.Binding
+	for i := range r.fields {
+		column := &r.fields[i].column
+		if seen.Has(column.ID) {
+			copies = append(copies, b.query.Bind(column.Ref()))
+			*column = copies[len(copies)-1].Column
+		}
+		seen.Add(column.ID)
+	}
+	if copies != nil {
+		r.node = logical.Extended(r.node, copies...)
 	}
 	return r
 }
