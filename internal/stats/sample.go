@@ -113,23 +113,28 @@ func (c *sampledColumn) fill(d *draw, n int) {
 	values := d.values.Vector()
 	c.batches = make([]vector.Vector, (n+sampleBatchRows-1)/sampleBatchRows)
 	for i := range c.batches {
-		rows := d.rows[:0]
-		for round := 0; round*len(c.batches)*clusterRows < n; round++ {
-			// Each round starts at another batch, or periodic data would give each batch values of its own.
-			turn := (i + int(kernels.Mix(uint64(round))>>33)) % len(c.batches)
-			start := (round*len(c.batches) + turn) * clusterRows
-			for row := start; row < min(start+clusterRows, n); row++ {
-				rows = append(rows, int32(row))
-			}
-		}
-		compute.Gather(&c.batches[i], values, rows)
-		d.rows = rows
+		d.rows = dealtRows(d.rows, i, len(c.batches), n)
+		compute.Gather(&c.batches[i], values, d.rows)
 	}
 	valid := values.Len
 	if values.Valid != nil {
 		valid = values.Valid.Count(values.Len)
 	}
 	c.nullShare, c.averageBytes = 1-float64(valid)/float64(values.Len), float64(d.bytes)/float64(max(valid, 1))
+}
+
+// dealtRows returns, in scratch, which of the n rows of a sample one of its batches gets.
+func dealtRows(scratch []int32, batch, batches, n int) []int32 {
+	rows := scratch[:0]
+	for round := 0; round*batches*clusterRows < n; round++ {
+		// Each round starts at another batch, or periodic data would give each batch values of its own.
+		turn := (batch + int(kernels.Mix(uint64(round))>>33)) % batches
+		start := (round*batches + turn) * clusterRows
+		for row := start; row < min(start+clusterRows, n); row++ {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
 }
 
 // A draw reads one column of a sample. Positions count the rows that it has stepped through.

@@ -221,15 +221,21 @@ func TestSampledDistinct(t *testing.T) {
 		integers("long runs", func(row int) int { return row / 1000 * wide }),
 		integers("random", func(row int) int { return scrambled(row, 50_000) * wide }),
 		integers("periodic", func(row int) int { return row % 73 * wide }),
+		{name: "broken runs", t: types.BigInt, value: func(row int) vector.Value {
+			if scrambled(row, 10) == 0 {
+				return vector.NullValue
+			}
+			return vector.IntValue(int64(scrambled(row/60, 1<<40)))
+		}},
 		integers("four for each random", func(row int) int { return (scrambled(row, 50_000)*7 + scrambled(-row, 4)*1000) % 5000 }),
 	}}
 	for _, data := range []source.Table{table, encodedTable{table}} {
 		view := (&Handle{}).View(data)
-		for field, want := range []float64{rows, rows / 4, rows / 1000, 50_000, 73} {
+		for field, want := range []float64{rows, rows / 4, rows / 1000, 50_000, 73, rows / 60} {
 			expectNear(t, fmt.Sprintf("%s in a %T", table.columns[field].name, data), view.Distinct(field), want, 0.2)
 		}
 		// Three draws for each of 200,000 combinations miss one in twenty.
-		expectNear(t, "a composite key", view.Distinct(3, 5), 190_000, 0.25)
+		expectNear(t, "a composite key", view.Distinct(3, 6), 190_000, 0.25)
 		if patchy := view.IsPatchy(0); patchy != isEncoded(data) || view.IsPatchy(3) {
 			t.Errorf("the sample of a %T is patchy: %v", data, patchy)
 		}

@@ -126,7 +126,7 @@ func (v *View) sampledDistinct(fields []int) float64 {
 	if patchy {
 		reach = s.coverage
 	}
-	distinct := extrapolateDistinct(columns, float64(s.tableRows)*reach) / reach
+	distinct := extrapolateDistinct(columns, float64(s.tableRows)*reach, min(1, s.coverage/reach)) / reach
 	if s.distinct == nil {
 		s.distinct = map[string]float64{}
 	}

@@ -14,6 +14,8 @@ import (
 const (
 	// Predicates run on more of the sample until this many rows have passed.
 	enoughHits = 128
+	// They run on all of a table that has no more rows than this.
+	exactRows = 4096
 	// Fewer sampled rows than this say nothing of where the others lie.
 	tooFewHits = 4
 )
@@ -87,7 +89,7 @@ func (s *scan) runOnSample(predicates []*expr.Expr) (passed, tested float64, err
 	}
 	var batch vector.Batch
 	filter := predicate.NewFilter()
-	for i := 0; i < len(columns[0]) && passed < enoughHits; i++ {
+	for i := 0; i < len(columns[0]) && (passed < enoughHits || s.tableRows <= exactRows); i++ {
 		batch.Reset(len(columns), columns[0][i].Len)
 		for j, column := range columns {
 			batch.Set(j, &column[i])

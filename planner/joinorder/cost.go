@@ -35,7 +35,7 @@ const (
 	loopPairCost       = 0.5
 	// unfilteredCost is for a row that a join would yield without the filters from above. Of orders that
 	// those make equal, it picks the one that relies on them least.
-	unfilteredCost = 0.01
+	unfilteredCost = 0.1
 	rightPassCost  = 2.0 // for a build row, where the join has to remember which ones matched
 )
 
