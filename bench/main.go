@@ -6,6 +6,7 @@
 //	go run . tpch --scale 1 --tables parquet
 //	go run . tpcds --queries 4,64 --explain
 //	go run . orders
+//	go run . exchanges
 //	go run . fuzz --queries 10000
 //	go run . cases ../testdata/*.slt
 //
@@ -33,6 +34,7 @@ type commands struct {
 	TPCH       tpchCommand       `cmd:"" name:"tpch" help:"Run the 22 TPC-H queries."`
 	TPCDS      tpcdsCommand      `cmd:"" name:"tpcds" help:"Run the 99 TPC-DS queries."`
 	Orders     ordersCommand     `cmd:"" help:"Compare the planner's join orders for TPC-H with random ones."`
+	Exchanges  exchangesCommand  `cmd:"" help:"Compare the bytes that joins move between nodes with the planner's costs."`
 	Fuzz       fuzzCommand       `cmd:"" help:"Compare the engines on random queries."`
 	Cases      casesCommand      `cmd:"" help:"Check the expected rows of SQL cases against DuckDB."`
 	Chart      chartCommand      `cmd:"" help:"Draw saved reports as an SVG chart."`

@@ -6,31 +6,45 @@ import (
 )
 
 func init() {
-	families = append(families, family{name: "snappy", avx2: snappyLoop})
+	families = append(families, family{name: "snappy", avx2: func(a *assembler) {
+		tables := snappyTables{
+			tags:     a.table("snappyTags", snappyTags(true, longestElement)...),
+			copies:   a.table("snappyCopies", snappyTags(false, vectorBytes/2)...),
+			patterns: a.table("snappyPatterns", snappyPatterns()...),
+		}
+		snappyLoop(a, "snappyAVX2", tables, false)
+		snappyLoop(a, "snappyNumbersAVX2", tables, true)
+	}})
 }
 
 const (
 	// snappyMargin is the most that one element reads or writes, with the excess of its whole-vector moves.
 	snappyMargin = 128
 	// literalOffset stands for the offset of a literal. It is above every short length, so a literal never seems to overlap.
-	literalOffset = 64
+	literalOffset  = 64
+	longestElement = 64
 	// rareLength sends an element to the portable loop.
 	rareLength = 0xffff
 )
 
+type snappyTables struct{ tags, copies, patterns operand.Mem }
+
 // snappyTags describes each tag in four 16-bit fields: the length, the mask
-// of the offset in the next two bytes, and what to add to that offset.
-func snappyTags() []uint64 {
+// of the offset in the next two bytes, and what to add to that offset. Longer elements count as rare.
+func snappyTags(literals bool, longest uint64) []uint64 {
 	entries := make([]uint64, 256)
 	for tag := range uint64(len(entries)) {
 		length, mask, add := uint64(rareLength), uint64(0), uint64(0)
 		switch kind, rest := tag&3, tag>>2; {
-		case kind == 0 && rest < 60:
+		case kind == 0 && rest < 60 && literals:
 			length, add = rest+1, literalOffset
 		case kind == 1:
 			length, mask, add = rest&7+4, 0xff, rest>>3<<8
 		case kind == 2:
 			length, mask = rest+1, 0xffff
+		}
+		if length > longest {
+			length, mask, add = rareLength, 0, 0
 		}
 		entries[tag] = length | mask<<16 | add<<32
 	}
@@ -52,14 +66,14 @@ func snappyPatterns() []uint64 {
 
 // snappyLoop treats literals and copies alike, as moves of a whole vector, so that the mix of the
 // two costs no mispredicted branch. It stops before a rare or invalid element, and near either end.
-func snappyLoop(a *assembler) {
-	a.function("snappyAVX2", "(out, compressed []byte, start int) (read, written int)")
-	s := snappyState{assembler: a, in: a.base("compressed"), base: a.base("out"), at: a.scalar("start"), tag: a.GP64(), tags: a.GP64()}
+func snappyLoop(a *assembler, name string, tables snappyTables, pairs bool) {
+	a.function(name, "(out, compressed []byte, start int) (read, written int)")
+	s := snappyState{assembler: a, tables: tables, in: a.base("compressed"), base: a.base("out"), at: a.scalar("start"), tag: a.GP64(), tags: a.GP64()}
 	inLimit, outLimit := a.length("compressed"), a.length("out")
 	a.LEAQ(element(s.in, inLimit, 1, -snappyMargin), inLimit)
 	a.LEAQ(element(s.base, outLimit, 1, -snappyMargin), outLimit)
 	a.ADDQ(s.base, s.at)
-	a.LEAQ(a.table("snappyTags", snappyTags()...), s.tags)
+	a.LEAQ(tables.tags, s.tags)
 	top, moved, uncommon, stop := a.newLabel("element"), a.newLabel("moved"), a.newLabel("uncommon"), a.newLabel("stop")
 	a.CMPQ(s.in, inLimit)
 	a.JGE(stop)
@@ -68,6 +82,9 @@ func snappyLoop(a *assembler) {
 	a.place(top)
 	a.CMPQ(s.at, outLimit)
 	a.JGE(stop)
+	if pairs {
+		s.tryPair(inLimit, top, stop)
+	}
 	s.parse(stop)
 	a.CMPQ(s.offset, s.size)
 	a.JCS(uncommon)
@@ -91,8 +108,48 @@ func snappyLoop(a *assembler) {
 // snappyState holds the registers of snappyLoop.
 type snappyState struct {
 	*assembler
+	tables                  snappyTables
 	in, base, at, tag, tags reg.GPVirtual
 	size, offset, from      reg.GPVirtual // of the current element
+}
+
+// tryPair decodes, if they come next, a literal of up to four bytes and a short copy. That is how
+// nearly every small number in a column is stored, and one load then finds where both end.
+func (s *snappyState) tryPair(inLimit reg.GPVirtual, next, stop operand.LabelRef) {
+	const notShortLiteral = 0xf3
+	other := s.newLabel("other")
+	second, length, copyTag, copies := s.GP64(), s.GP64(), s.GP64(), s.GP64()
+	size, offset, end, from := s.GP64(), s.GP64(), s.GP64(), s.GP64()
+	s.MOVBQZX(operand.Mem{Base: s.in}, s.tag)
+	s.TESTB(operand.U8(notShortLiteral), s.tag.As8())
+	s.JNE(other)
+	s.LEAQ(element(s.tag, s.tag, 1, 0), length) // in bits, less 8
+	s.SHRXQ(length, operand.Mem{Base: s.in, Disp: 2}, second)
+	s.SHRL(operand.U8(3), length.As32())
+	s.MOVBLZX(second.As8(), copyTag.As32())
+	s.SHRQ(operand.U8(8), second)
+	s.LEAQ(s.tables.copies, copies)
+	s.MOVWQZX(element(copies, copyTag, 8, 0), size)
+	s.MOVWQZX(element(copies, copyTag, 8, 0).Offset(2), offset)
+	s.ANDL(second.As32(), offset.As32())
+	s.ADDL(element(copies, copyTag, 8, 0).Offset(4), offset.As32())
+	s.CMPQ(offset, size)
+	s.JCS(other)
+	s.LEAQ(element(s.at, length, 1, 1), end)
+	s.MOVQ(end, from)
+	s.SUBQ(offset, from)
+	s.CMPQ(from, s.base)
+	s.JLT(other)
+	s.move(4, operand.Mem{Base: s.in, Disp: 1}, operand.Mem{Base: s.at})
+	s.move(vectorBytes/2, operand.Mem{Base: from}, operand.Mem{Base: end})
+	s.LEAQ(element(end, size, 1, 0), s.at)
+	s.ANDL(operand.U8(3), copyTag.As32())
+	s.LEAQ(element(s.in, length, 1, 3), s.in)
+	s.ADDQ(copyTag, s.in)
+	s.CMPQ(s.in, inLimit)
+	s.JLT(next)
+	s.JMP(stop)
+	s.place(other)
 }
 
 // parse finds the element's size, offset and source.
@@ -136,13 +193,13 @@ func (s *snappyState) advance() {
 }
 
 func (s *snappyState) moveLongOrOverlapping(moved, stop operand.LabelRef) {
-	const half, longest, shortestStep = vectorBytes / 2, 64, 9
+	const half, shortestStep = vectorBytes / 2, 9
 	repeat := s.newLabel("repeat")
 	s.TESTQ(s.offset, s.offset)
 	s.JEQ(stop)
 	s.CMPQ(s.offset, operand.U8(half))
 	s.JCS(repeat)
-	for done := 0; done < longest; done += half {
+	for done := 0; done < longestElement; done += half {
 		s.moveVector(s.XMM(), done)
 	}
 	s.JMP(moved)
@@ -150,12 +207,12 @@ func (s *snappyState) moveLongOrOverlapping(moved, stop operand.LabelRef) {
 	s.place(repeat)
 	pattern, patterns, step := s.XMM(), s.GP64(), s.GP64()
 	s.VMOVDQU(operand.Mem{Base: s.from}, pattern)
-	s.LEAQ(s.table("snappyPatterns", snappyPatterns()...), patterns)
+	s.LEAQ(s.tables.patterns, patterns)
 	s.SHLQ(operand.U8(5), s.offset)
 	s.VPSHUFB(element(patterns, s.offset, 1, 0), pattern, pattern)
 	s.MOVQ(element(patterns, s.offset, 1, half), step)
 	s.MOVQ(s.at, s.from)
-	for done := 0; done < longest; done += shortestStep {
+	for done := 0; done < longestElement; done += shortestStep {
 		s.VMOVDQU(pattern, operand.Mem{Base: s.from})
 		s.ADDQ(step, s.from)
 	}

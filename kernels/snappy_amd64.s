@@ -4,108 +4,6 @@
 
 #include "textflag.h"
 
-// func snappyAVX2(out []byte, compressed []byte, start int) (read int, written int)
-// Requires: AVX, CMOV
-TEXT ·snappyAVX2(SB), NOSPLIT, $0-72
-	MOVQ    compressed_base+24(FP), AX
-	MOVQ    out_base+0(FP), CX
-	MOVQ    start+48(FP), DX
-	MOVQ    compressed_len+32(FP), DI
-	MOVQ    out_len+8(FP), R8
-	LEAQ    -128(AX)(DI*1), DI
-	LEAQ    -128(CX)(R8*1), R8
-	ADDQ    CX, DX
-	LEAQ    snappyTags<>+0(SB), SI
-	CMPQ    AX, DI
-	JGE     stop4
-	MOVBQZX (AX), BX
-
-element1:
-	CMPQ    DX, R8
-	JGE     stop4
-	MOVWQZX (SI)(BX*8), R9
-	MOVWQZX 2(SI)(BX*8), R10
-	ANDL    1(AX), R10
-	ADDL    4(SI)(BX*8), R10
-	MOVQ    DX, R11
-	SUBQ    R10, R11
-	CMPQ    R11, CX
-	JLT     stop4
-	LEAQ    1(AX), R12
-	TESTB   $0x03, BL
-	CMOVQEQ R12, R11
-	CMPQ    R10, R9
-	JCS     uncommon3
-	VMOVDQU (R11), Y0
-	VMOVDQU Y0, (DX)
-	CMPQ    R9, $0x20
-	JHI     uncommon3
-
-moved2:
-	ADDQ    R9, DX
-	MOVL    BX, R9
-	SHRL    $0x02, BX
-	ANDL    $0x03, R9
-	LEAQ    2(AX)(BX*1), R10
-	MOVBQZX 2(AX)(BX*1), BX
-	LEAQ    1(AX)(R9*1), R11
-	MOVBQZX 1(AX)(R9*1), R9
-	CMOVQNE R9, BX
-	CMOVQEQ R10, R11
-	MOVQ    R11, AX
-	CMPQ    AX, DI
-	JLT     element1
-	JMP     stop4
-
-uncommon3:
-	TESTQ   R10, R10
-	JEQ     stop4
-	CMPQ    R10, $0x10
-	JCS     repeat5
-	VMOVDQU (R11), X0
-	VMOVDQU X0, (DX)
-	VMOVDQU 16(R11), X0
-	VMOVDQU X0, 16(DX)
-	VMOVDQU 32(R11), X0
-	VMOVDQU X0, 32(DX)
-	VMOVDQU 48(R11), X0
-	VMOVDQU X0, 48(DX)
-	JMP     moved2
-
-repeat5:
-	VMOVDQU (R11), X0
-	LEAQ    snappyPatterns<>+0(SB), R11
-	SHLQ    $0x05, R10
-	VPSHUFB (R11)(R10*1), X0, X0
-	MOVQ    16(R11)(R10*1), R10
-	MOVQ    DX, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	VMOVDQU X0, (R11)
-	ADDQ    R10, R11
-	JMP     moved2
-
-stop4:
-	MOVQ compressed_base+24(FP), BX
-	SUBQ BX, AX
-	SUBQ CX, DX
-	MOVQ AX, read+56(FP)
-	MOVQ DX, written+64(FP)
-	VZEROUPPER
-	RET
-
 DATA snappyTags<>+0(SB)/8, $0x0000004000000001
 DATA snappyTags<>+8(SB)/8, $0x0000000000ff0004
 DATA snappyTags<>+16(SB)/8, $0x00000000ffff0001
@@ -364,6 +262,264 @@ DATA snappyTags<>+2032(SB)/8, $0x00000000ffff0040
 DATA snappyTags<>+2040(SB)/8, $0x000000000000ffff
 GLOBL snappyTags<>(SB), RODATA|NOPTR, $2048
 
+DATA snappyCopies<>+0(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+8(SB)/8, $0x0000000000ff0004
+DATA snappyCopies<>+16(SB)/8, $0x00000000ffff0001
+DATA snappyCopies<>+24(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+32(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+40(SB)/8, $0x0000000000ff0005
+DATA snappyCopies<>+48(SB)/8, $0x00000000ffff0002
+DATA snappyCopies<>+56(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+64(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+72(SB)/8, $0x0000000000ff0006
+DATA snappyCopies<>+80(SB)/8, $0x00000000ffff0003
+DATA snappyCopies<>+88(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+96(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+104(SB)/8, $0x0000000000ff0007
+DATA snappyCopies<>+112(SB)/8, $0x00000000ffff0004
+DATA snappyCopies<>+120(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+128(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+136(SB)/8, $0x0000000000ff0008
+DATA snappyCopies<>+144(SB)/8, $0x00000000ffff0005
+DATA snappyCopies<>+152(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+160(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+168(SB)/8, $0x0000000000ff0009
+DATA snappyCopies<>+176(SB)/8, $0x00000000ffff0006
+DATA snappyCopies<>+184(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+192(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+200(SB)/8, $0x0000000000ff000a
+DATA snappyCopies<>+208(SB)/8, $0x00000000ffff0007
+DATA snappyCopies<>+216(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+224(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+232(SB)/8, $0x0000000000ff000b
+DATA snappyCopies<>+240(SB)/8, $0x00000000ffff0008
+DATA snappyCopies<>+248(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+256(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+264(SB)/8, $0x0000010000ff0004
+DATA snappyCopies<>+272(SB)/8, $0x00000000ffff0009
+DATA snappyCopies<>+280(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+288(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+296(SB)/8, $0x0000010000ff0005
+DATA snappyCopies<>+304(SB)/8, $0x00000000ffff000a
+DATA snappyCopies<>+312(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+320(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+328(SB)/8, $0x0000010000ff0006
+DATA snappyCopies<>+336(SB)/8, $0x00000000ffff000b
+DATA snappyCopies<>+344(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+352(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+360(SB)/8, $0x0000010000ff0007
+DATA snappyCopies<>+368(SB)/8, $0x00000000ffff000c
+DATA snappyCopies<>+376(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+384(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+392(SB)/8, $0x0000010000ff0008
+DATA snappyCopies<>+400(SB)/8, $0x00000000ffff000d
+DATA snappyCopies<>+408(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+416(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+424(SB)/8, $0x0000010000ff0009
+DATA snappyCopies<>+432(SB)/8, $0x00000000ffff000e
+DATA snappyCopies<>+440(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+448(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+456(SB)/8, $0x0000010000ff000a
+DATA snappyCopies<>+464(SB)/8, $0x00000000ffff000f
+DATA snappyCopies<>+472(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+480(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+488(SB)/8, $0x0000010000ff000b
+DATA snappyCopies<>+496(SB)/8, $0x00000000ffff0010
+DATA snappyCopies<>+504(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+512(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+520(SB)/8, $0x0000020000ff0004
+DATA snappyCopies<>+528(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+536(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+544(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+552(SB)/8, $0x0000020000ff0005
+DATA snappyCopies<>+560(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+568(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+576(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+584(SB)/8, $0x0000020000ff0006
+DATA snappyCopies<>+592(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+600(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+608(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+616(SB)/8, $0x0000020000ff0007
+DATA snappyCopies<>+624(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+632(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+640(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+648(SB)/8, $0x0000020000ff0008
+DATA snappyCopies<>+656(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+664(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+672(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+680(SB)/8, $0x0000020000ff0009
+DATA snappyCopies<>+688(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+696(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+704(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+712(SB)/8, $0x0000020000ff000a
+DATA snappyCopies<>+720(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+728(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+736(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+744(SB)/8, $0x0000020000ff000b
+DATA snappyCopies<>+752(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+760(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+768(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+776(SB)/8, $0x0000030000ff0004
+DATA snappyCopies<>+784(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+792(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+800(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+808(SB)/8, $0x0000030000ff0005
+DATA snappyCopies<>+816(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+824(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+832(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+840(SB)/8, $0x0000030000ff0006
+DATA snappyCopies<>+848(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+856(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+864(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+872(SB)/8, $0x0000030000ff0007
+DATA snappyCopies<>+880(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+888(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+896(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+904(SB)/8, $0x0000030000ff0008
+DATA snappyCopies<>+912(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+920(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+928(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+936(SB)/8, $0x0000030000ff0009
+DATA snappyCopies<>+944(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+952(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+960(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+968(SB)/8, $0x0000030000ff000a
+DATA snappyCopies<>+976(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+984(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+992(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1000(SB)/8, $0x0000030000ff000b
+DATA snappyCopies<>+1008(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1016(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1024(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1032(SB)/8, $0x0000040000ff0004
+DATA snappyCopies<>+1040(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1048(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1056(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1064(SB)/8, $0x0000040000ff0005
+DATA snappyCopies<>+1072(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1080(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1088(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1096(SB)/8, $0x0000040000ff0006
+DATA snappyCopies<>+1104(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1112(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1120(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1128(SB)/8, $0x0000040000ff0007
+DATA snappyCopies<>+1136(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1144(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1152(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1160(SB)/8, $0x0000040000ff0008
+DATA snappyCopies<>+1168(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1176(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1184(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1192(SB)/8, $0x0000040000ff0009
+DATA snappyCopies<>+1200(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1208(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1216(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1224(SB)/8, $0x0000040000ff000a
+DATA snappyCopies<>+1232(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1240(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1248(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1256(SB)/8, $0x0000040000ff000b
+DATA snappyCopies<>+1264(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1272(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1280(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1288(SB)/8, $0x0000050000ff0004
+DATA snappyCopies<>+1296(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1304(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1312(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1320(SB)/8, $0x0000050000ff0005
+DATA snappyCopies<>+1328(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1336(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1344(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1352(SB)/8, $0x0000050000ff0006
+DATA snappyCopies<>+1360(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1368(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1376(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1384(SB)/8, $0x0000050000ff0007
+DATA snappyCopies<>+1392(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1400(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1408(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1416(SB)/8, $0x0000050000ff0008
+DATA snappyCopies<>+1424(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1432(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1440(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1448(SB)/8, $0x0000050000ff0009
+DATA snappyCopies<>+1456(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1464(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1472(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1480(SB)/8, $0x0000050000ff000a
+DATA snappyCopies<>+1488(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1496(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1504(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1512(SB)/8, $0x0000050000ff000b
+DATA snappyCopies<>+1520(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1528(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1536(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1544(SB)/8, $0x0000060000ff0004
+DATA snappyCopies<>+1552(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1560(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1568(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1576(SB)/8, $0x0000060000ff0005
+DATA snappyCopies<>+1584(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1592(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1600(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1608(SB)/8, $0x0000060000ff0006
+DATA snappyCopies<>+1616(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1624(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1632(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1640(SB)/8, $0x0000060000ff0007
+DATA snappyCopies<>+1648(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1656(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1664(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1672(SB)/8, $0x0000060000ff0008
+DATA snappyCopies<>+1680(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1688(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1696(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1704(SB)/8, $0x0000060000ff0009
+DATA snappyCopies<>+1712(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1720(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1728(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1736(SB)/8, $0x0000060000ff000a
+DATA snappyCopies<>+1744(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1752(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1760(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1768(SB)/8, $0x0000060000ff000b
+DATA snappyCopies<>+1776(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1784(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1792(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1800(SB)/8, $0x0000070000ff0004
+DATA snappyCopies<>+1808(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1816(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1824(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1832(SB)/8, $0x0000070000ff0005
+DATA snappyCopies<>+1840(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1848(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1856(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1864(SB)/8, $0x0000070000ff0006
+DATA snappyCopies<>+1872(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1880(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1888(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1896(SB)/8, $0x0000070000ff0007
+DATA snappyCopies<>+1904(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1912(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1920(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1928(SB)/8, $0x0000070000ff0008
+DATA snappyCopies<>+1936(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1944(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1952(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1960(SB)/8, $0x0000070000ff0009
+DATA snappyCopies<>+1968(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1976(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1984(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+1992(SB)/8, $0x0000070000ff000a
+DATA snappyCopies<>+2000(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+2008(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+2016(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+2024(SB)/8, $0x0000070000ff000b
+DATA snappyCopies<>+2032(SB)/8, $0x000000000000ffff
+DATA snappyCopies<>+2040(SB)/8, $0x000000000000ffff
+GLOBL snappyCopies<>(SB), RODATA|NOPTR, $2048
+
 DATA snappyPatterns<>+0(SB)/8, $0x0000000000000000
 DATA snappyPatterns<>+8(SB)/8, $0x0000000000000000
 DATA snappyPatterns<>+16(SB)/8, $0x0000000000000000
@@ -429,3 +585,240 @@ DATA snappyPatterns<>+488(SB)/8, $0x000e0d0c0b0a0908
 DATA snappyPatterns<>+496(SB)/8, $0x000000000000000f
 DATA snappyPatterns<>+504(SB)/8, $0x0000000000000000
 GLOBL snappyPatterns<>(SB), RODATA|NOPTR, $512
+
+// func snappyAVX2(out []byte, compressed []byte, start int) (read int, written int)
+// Requires: AVX, CMOV
+TEXT ·snappyAVX2(SB), NOSPLIT, $0-72
+	MOVQ    compressed_base+24(FP), AX
+	MOVQ    out_base+0(FP), CX
+	MOVQ    start+48(FP), DX
+	MOVQ    compressed_len+32(FP), DI
+	MOVQ    out_len+8(FP), R8
+	LEAQ    -128(AX)(DI*1), DI
+	LEAQ    -128(CX)(R8*1), R8
+	ADDQ    CX, DX
+	LEAQ    snappyTags<>+0(SB), SI
+	CMPQ    AX, DI
+	JGE     stop4
+	MOVBQZX (AX), BX
+
+element1:
+	CMPQ    DX, R8
+	JGE     stop4
+	MOVWQZX (SI)(BX*8), R9
+	MOVWQZX 2(SI)(BX*8), R10
+	ANDL    1(AX), R10
+	ADDL    4(SI)(BX*8), R10
+	MOVQ    DX, R11
+	SUBQ    R10, R11
+	CMPQ    R11, CX
+	JLT     stop4
+	LEAQ    1(AX), R12
+	TESTB   $0x03, BL
+	CMOVQEQ R12, R11
+	CMPQ    R10, R9
+	JCS     uncommon3
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (DX)
+	CMPQ    R9, $0x20
+	JHI     uncommon3
+
+moved2:
+	ADDQ    R9, DX
+	MOVL    BX, R9
+	SHRL    $0x02, BX
+	ANDL    $0x03, R9
+	LEAQ    2(AX)(BX*1), R10
+	MOVBQZX 2(AX)(BX*1), BX
+	LEAQ    1(AX)(R9*1), R11
+	MOVBQZX 1(AX)(R9*1), R9
+	CMOVQNE R9, BX
+	CMOVQEQ R10, R11
+	MOVQ    R11, AX
+	CMPQ    AX, DI
+	JLT     element1
+	JMP     stop4
+
+uncommon3:
+	TESTQ   R10, R10
+	JEQ     stop4
+	CMPQ    R10, $0x10
+	JCS     repeat5
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (DX)
+	VMOVDQU 16(R11), X0
+	VMOVDQU X0, 16(DX)
+	VMOVDQU 32(R11), X0
+	VMOVDQU X0, 32(DX)
+	VMOVDQU 48(R11), X0
+	VMOVDQU X0, 48(DX)
+	JMP     moved2
+
+repeat5:
+	VMOVDQU (R11), X0
+	LEAQ    snappyPatterns<>+0(SB), R11
+	SHLQ    $0x05, R10
+	VPSHUFB (R11)(R10*1), X0, X0
+	MOVQ    16(R11)(R10*1), R10
+	MOVQ    DX, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	JMP     moved2
+
+stop4:
+	MOVQ compressed_base+24(FP), BX
+	SUBQ BX, AX
+	SUBQ CX, DX
+	MOVQ AX, read+56(FP)
+	MOVQ DX, written+64(FP)
+	VZEROUPPER
+	RET
+
+// func snappyNumbersAVX2(out []byte, compressed []byte, start int) (read int, written int)
+// Requires: AVX, BMI2, CMOV
+TEXT ·snappyNumbersAVX2(SB), NOSPLIT, $0-72
+	MOVQ    compressed_base+24(FP), AX
+	MOVQ    out_base+0(FP), CX
+	MOVQ    start+48(FP), DX
+	MOVQ    compressed_len+32(FP), DI
+	MOVQ    out_len+8(FP), R8
+	LEAQ    -128(AX)(DI*1), DI
+	LEAQ    -128(CX)(R8*1), R8
+	ADDQ    CX, DX
+	LEAQ    snappyTags<>+0(SB), SI
+	CMPQ    AX, DI
+	JGE     stop4
+	MOVBQZX (AX), BX
+
+element1:
+	CMPQ    DX, R8
+	JGE     stop4
+	MOVBQZX (AX), BX
+	TESTB   $0xf3, BL
+	JNE     other5
+	LEAQ    (BX)(BX*1), R10
+	SHRXQ   R10, 2(AX), R9
+	SHRL    $0x03, R10
+	MOVBLZX R9, R11
+	SHRQ    $0x08, R9
+	LEAQ    snappyCopies<>+0(SB), R12
+	MOVWQZX (R12)(R11*8), R13
+	MOVWQZX 2(R12)(R11*8), R14
+	ANDL    R9, R14
+	ADDL    4(R12)(R11*8), R14
+	CMPQ    R14, R13
+	JCS     other5
+	LEAQ    1(DX)(R10*1), R9
+	MOVQ    R9, R12
+	SUBQ    R14, R12
+	CMPQ    R12, CX
+	JLT     other5
+	MOVLQZX 1(AX), BX
+	MOVL    BX, (DX)
+	VMOVDQU (R12), X0
+	VMOVDQU X0, (R9)
+	LEAQ    (R9)(R13*1), DX
+	ANDL    $0x03, R11
+	LEAQ    3(AX)(R10*1), AX
+	ADDQ    R11, AX
+	CMPQ    AX, DI
+	JLT     element1
+	JMP     stop4
+
+other5:
+	MOVWQZX (SI)(BX*8), R9
+	MOVWQZX 2(SI)(BX*8), R10
+	ANDL    1(AX), R10
+	ADDL    4(SI)(BX*8), R10
+	MOVQ    DX, R11
+	SUBQ    R10, R11
+	CMPQ    R11, CX
+	JLT     stop4
+	LEAQ    1(AX), R12
+	TESTB   $0x03, BL
+	CMOVQEQ R12, R11
+	CMPQ    R10, R9
+	JCS     uncommon3
+	VMOVDQU (R11), Y0
+	VMOVDQU Y0, (DX)
+	CMPQ    R9, $0x20
+	JHI     uncommon3
+
+moved2:
+	ADDQ    R9, DX
+	MOVL    BX, R9
+	SHRL    $0x02, BX
+	ANDL    $0x03, R9
+	LEAQ    2(AX)(BX*1), R10
+	MOVBQZX 2(AX)(BX*1), BX
+	LEAQ    1(AX)(R9*1), R11
+	MOVBQZX 1(AX)(R9*1), R9
+	CMOVQNE R9, BX
+	CMOVQEQ R10, R11
+	MOVQ    R11, AX
+	CMPQ    AX, DI
+	JLT     element1
+	JMP     stop4
+
+uncommon3:
+	TESTQ   R10, R10
+	JEQ     stop4
+	CMPQ    R10, $0x10
+	JCS     repeat6
+	VMOVDQU (R11), X0
+	VMOVDQU X0, (DX)
+	VMOVDQU 16(R11), X0
+	VMOVDQU X0, 16(DX)
+	VMOVDQU 32(R11), X0
+	VMOVDQU X0, 32(DX)
+	VMOVDQU 48(R11), X0
+	VMOVDQU X0, 48(DX)
+	JMP     moved2
+
+repeat6:
+	VMOVDQU (R11), X0
+	LEAQ    snappyPatterns<>+0(SB), R11
+	SHLQ    $0x05, R10
+	VPSHUFB (R11)(R10*1), X0, X0
+	MOVQ    16(R11)(R10*1), R10
+	MOVQ    DX, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	VMOVDQU X0, (R11)
+	ADDQ    R10, R11
+	JMP     moved2
+
+stop4:
+	MOVQ compressed_base+24(FP), BX
+	SUBQ BX, AX
+	SUBQ CX, DX
+	MOVQ AX, read+56(FP)
+	MOVQ DX, written+64(FP)
+	VZEROUPPER
+	RET

@@ -6,3 +6,6 @@ package kernels
 
 //go:noescape
 func snappyAVX2(out, compressed []byte, start int) (read, written int)
+
+//go:noescape
+func snappyNumbersAVX2(out, compressed []byte, start int) (read, written int)

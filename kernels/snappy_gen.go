@@ -5,7 +5,8 @@ package kernels
 import "encoding/binary"
 
 // DecodeSnappy decodes a Snappy block, and reports whether it is valid and fills out exactly.
-func DecodeSnappy(out, compressed []byte) bool {
+// numbers says that it holds numbers of a fixed width, which only makes a difference to speed.
+func DecodeSnappy(out, compressed []byte, numbers bool) bool {
 	size, read := binary.Uvarint(compressed)
 	if read <= 0 || size != uint64(len(out)) {
 		return false
@@ -13,7 +14,11 @@ func DecodeSnappy(out, compressed []byte) bool {
 	written := 0
 	for compressed = compressed[read:]; len(compressed) > 0; compressed = compressed[read:] {
 		if useAVX2 {
-			read, written = snappyAVX2(out, compressed, written)
+			if numbers {
+				read, written = snappyNumbersAVX2(out, compressed, written)
+			} else {
+				read, written = snappyAVX2(out, compressed, written)
+			}
 			compressed = compressed[read:]
 		}
 		if read, written = snappyElement(out, compressed, written); read == 0 {

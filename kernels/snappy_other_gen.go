@@ -5,3 +5,5 @@
 package kernels
 
 func snappyAVX2(out, compressed []byte, start int) (read, written int) { panic(noAssembly) }
+
+func snappyNumbersAVX2(out, compressed []byte, start int) (read, written int) { panic(noAssembly) }

@@ -39,7 +39,7 @@ func FuzzSnappy(f *testing.F) {
 			for range 6 {
 				want, err := snappy.DecodeStrict(nil, compressed)
 				valid := err == nil && len(want) == len(out)
-				if ok := kernels.DecodeSnappy(out, compressed); ok != valid || ok && !bytes.Equal(out, want) {
+				if ok := kernels.DecodeSnappy(out, compressed, t.IntN(2) == 0); ok != valid || ok && !bytes.Equal(out, want) {
 					t.Fatalf("decoded: %v, but the reference's error is %v, or its bytes differ", ok, err)
 				}
 				compressed[min(len(compressed)-1, 3+t.IntN(len(compressed)))] = byte(t.Uint32())

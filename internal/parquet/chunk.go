@@ -22,10 +22,10 @@ const (
 
 // A chunkReader moves forward through the pages of one column in one row group.
 type chunkReader struct {
-	input  *input
-	column *column
-	codec  format.CompressionCodec
-	rows   int // in the row group
+	input       *input
+	column      *column
+	compression compression
+	rows        int // in the row group
 
 	offset, limit int64 // the bytes after the current page
 	location      pageLocation
@@ -53,7 +53,8 @@ func (c *chunkReader) begin(m morsel, column *column) error {
 		return fmt.Errorf("it is %s, which is not supported", column.unsupported)
 	}
 	meta := &m.group.Chunks[column.leaf].Meta
-	c.column, c.codec, c.rows, c.offset = column, meta.Codec, int(m.group.Rows), meta.DataOffset
+	c.compression = compression{codec: meta.Codec, numbers: column.width > 0}
+	c.column, c.rows, c.offset = column, int(m.group.Rows), meta.DataOffset
 	if 0 < meta.DictionaryOffset && meta.DictionaryOffset < c.offset {
 		c.offset = meta.DictionaryOffset
 	}
@@ -62,7 +63,7 @@ func (c *chunkReader) begin(m morsel, column *column) error {
 	}
 	c.limit, c.start, c.end = c.offset+meta.Size, 0, 0
 	c.dictionary.reset()
-	return checkCodec(c.codec)
+	return checkCodec(meta.Codec)
 }
 
 // seek loads the page that holds a row, reading only the headers of those before it.
@@ -96,7 +97,7 @@ func (c *chunkReader) seek(row int) error {
 }
 
 func (c *chunkReader) loadPage() error {
-	body, err := c.input.readBody(&c.location, c.codec, &c.body, c.lead)
+	body, err := c.input.readBody(&c.location, c.compression, &c.body, c.lead)
 	if err != nil {
 		return err
 	}
