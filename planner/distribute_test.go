@@ -51,7 +51,7 @@ func TestBroadcastCostsAndLimits(t *testing.T) {
 		SET num_nodes = 4; SET join_order = written`)
 	const query = "EXPLAIN VERBOSE SELECT count(*) FROM l JOIN r USING (k)"
 	expectParts(t, s.text(query), "INNER JOIN, BROADCAST",
-		"broadcast cost: 8.00MB (network 4.00MB + memory 4.00MB)", "partitioned cost: 10.00MB (network 9.00MB + memory 1.00MB)")
+		`broadcast cost: 8.00MB \(network 4.00MB \+ memory 4.00MB\)`, `partitioned cost: 10.00MB \(network 9.00MB \+ memory 1.00MB\)`)
 	s.exec("SET memory_limit = '4MB'")
 	expectParts(t, s.text(query), "INNER JOIN, PARTITIONED")
 	for _, nodes := range []string{"1", "4"} {
@@ -66,12 +66,12 @@ func TestBroadcastCostsAndLimits(t *testing.T) {
 func TestHotKeysAreSpread(t *testing.T) {
 	s := open(t, shop+"; SET join_order = written; SET join_strategy = partitioned")
 	for from, want := range map[string]string{
-		"sales JOIN days ON buyer = days.day":         "spread over all nodes: sales.buyer <=> 0",
-		"sales LEFT JOIN days ON buyer = days.day":    "copied to all nodes: days.day <=> 0",
-		"days RIGHT JOIN sales ON buyer = days.day":   "copied to all nodes: days.day <=> 0",
+		"sales JOIN days ON buyer = days.day":         "spread over all nodes: sales.buyer IS NOT DISTINCT FROM 0",
+		"sales LEFT JOIN days ON buyer = days.day":    "copied to all nodes: days.day IS NOT DISTINCT FROM 0",
+		"days RIGHT JOIN sales ON buyer = days.day":   "copied to all nodes: days.day IS NOT DISTINCT FROM 0",
 		"sales FULL JOIN days ON coupon = days.day":   "spread over all nodes: sales.coupon IS NULL",
 		"sales FULL JOIN days ON buyer = days.day":    "FULL OUTER JOIN, PARTITIONED",
-		"sales JOIN days ON coupon <=> days.day + 50": "sales.coupon <=> NULL",
+		"sales JOIN days ON coupon <=> days.day + 50": "sales.coupon IS NOT DISTINCT FROM NULL",
 	} {
 		query := "SELECT count(*) || ' ' || sum(id) || ' ' || sum(days.day) FROM " + from
 		alone := s.text("SET num_nodes = 1; " + query)
