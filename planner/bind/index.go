@@ -20,7 +20,10 @@ func (x *index) candidates(length int, wanted func() uint64, hashAt func(int) ui
 	return func(yield func(int) bool) {
 		const few = 32
 		if x.searches++; length <= few || x.searches <= few {
-			for i := 0; i < length && yield(i); i++ {
+			for i := range length {
+				if !yield(i) {
+					return
+				}
 			}
 			return
 		}
