@@ -27,7 +27,7 @@ var layers = []string{
 	"internal/stats",
 	"internal/catalog",
 	"planner",
-	"internal/engine internal/cell",
+	"internal/engine internal/cell internal/functiondoc",
 	".",
 	"driver cmd examples",
 }

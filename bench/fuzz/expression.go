@@ -24,6 +24,7 @@ var scalarTemplates = map[kind][]string{
 		"({int} {+|+|*} {int})", "({int}::BIGINT - {int})", "({int} {%|//} nullif({int}, 0))", "abs({int})",
 		"(-({int}::BIGINT))", "length({text})", "strpos({text}, {text})", "{year|month|day}({date})",
 		"CAST({dec} AS INTEGER)", "CAST({bool} AS INTEGER)", "TRY_CAST({wide} AS TINYINT)",
+		"CASE WHEN {text} = 'twelve' THEN CAST('twelve' AS INTEGER) ELSE {int} END",
 		"date_diff('{day|month|year}', {date}, {date})",
 	},
 	extreme: {"CAST({int} AS BIGINT)", "({wide} {//|%} {2|7|1000})"},
@@ -51,7 +52,7 @@ var scalarTemplates = map[kind][]string{
 
 // aggregateTemplates are also the aggregates that run over windows.
 var aggregateTemplates = map[kind][]string{
-	integer: {"count(*)", "count({||DISTINCT }{same})", "sum({|||DISTINCT }{int})", "{min|max}({int})"},
+	integer: {"count(*)", "count({||DISTINCT }{same})", "sum({|||DISTINCT }{int})", "{min|max}({int})", "quantile_disc({int}, 0.{25|5|9})"},
 	extreme: {"{min|max}({wide})"},
 	decimal: {"sum({|||DISTINCT }{dec})", "{min|max}({dec})"},
 	float:   {"{sum|min|max}({float})"},
@@ -147,7 +148,7 @@ func (g *generator) expand(template string, s scope, k kind, depth int) *node {
 }
 
 func (g *generator) aggregate(s scope, k kind) *node {
-	call := g.expand(pick(g.dice, aggregateTemplates[k]...), s.flat(), k, 2)
+	call := g.expand(pick(g.dice, aggregateTemplates[k]...), s, k, 2)
 	call.simpler = nil // An argument cannot stand for its aggregate.
 	return sql("{}{}", call, g.clause(12, " FILTER (WHERE {})", func() *node { return g.expression(s.flat(), boolean, 1) }))
 }
@@ -158,7 +159,17 @@ func (g *generator) scalarSubquery(s scope, k kind) *node {
 		return sql("({} ORDER BY 1 LIMIT 1)", g.plainSelect(s, []kind{k}))
 	}
 	from := g.from(s)
-	return sql("(SELECT {} FROM {}{})", g.aggregate(scope{columns: from.columns}, k), from.node, g.where(s, from))
+	return sql("(SELECT {} FROM {}{})", g.overAggregates(scope{columns: from.columns}, s, k), from.node, g.where(s, from))
+}
+
+// overAggregates is an aggregate of rows, at times within an expression that may also use others.
+func (g *generator) overAggregates(rows, others scope, k kind) *node {
+	aggregate := g.aggregate(rows, k)
+	if k == inexact || g.percent(75) {
+		return aggregate
+	}
+	format := pick(g.dice, "coalesce({}, {})", "nullif({}, {})", "greatest({}, {})", "CASE WHEN {} IS NULL THEN {} END")
+	return sql(format, aggregate, g.operand(others, k, 1)).or(aggregate)
 }
 
 func (g *generator) subqueryTest(s scope) *node {

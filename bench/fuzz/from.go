@@ -3,6 +3,7 @@ package fuzz
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A relation is a FROM clause or a part of one.
@@ -16,6 +17,10 @@ type relation struct {
 func (g *generator) from(outer scope) relation {
 	result := g.relation(outer)
 	for g.relations > 0 && g.percent(55) {
+		if !g.large && g.percent(6) {
+			result = g.lateralJoin(result, outer)
+			continue
+		}
 		right := g.relation(outer)
 		if g.relations > 0 && g.percent(10) {
 			right = g.join(right, g.relation(outer))
@@ -27,21 +32,52 @@ func (g *generator) from(outer scope) relation {
 }
 
 func (g *generator) relation(outer scope) relation {
-	g.relations--
-	g.aliases++
-	alias := fmt.Sprint("r", g.aliases)
+	if g.relations > 1 && g.percent(22) {
+		return g.derivedTable(outer)
+	}
+	alias := g.newAlias()
 	switch {
 	case g.shared != nil && g.percent(50):
 		return relation{node: sql("shared AS " + alias), columns: outputColumns(alias, g.shared)}
-	case g.relations > 0 && g.percent(22):
+	case g.percent(3):
 		kinds := append(g.kinds(), integer)
-		return relation{node: sql("({}) AS "+alias, g.query(outer, kinds)), columns: outputColumns(alias, kinds)}
+		names := "(" + strings.Join([]string{"c0", "c1", "c2", "c3"}[:len(kinds)], ", ") + ")"
+		return relation{node: sql("(VALUES {}) AS "+alias+names, g.tuples(kinds)), columns: outputColumns(alias, kinds)}
 	}
 	result := relation{node: sql(g.tableName() + " AS " + alias), isTable: true}
 	for _, c := range tableColumns {
 		result.columns = append(result.columns, column{alias + "." + c.name, c.kind})
 	}
 	return result
+}
+
+func (g *generator) newAlias() string {
+	g.relations--
+	g.aliases++
+	return fmt.Sprint("r", g.aliases)
+}
+
+func (g *generator) derivedTable(outer scope) relation {
+	alias, kinds := g.newAlias(), append(g.kinds(), integer)
+	return relation{node: sql("({}) AS "+alias, g.query(outer, kinds)), columns: outputColumns(alias, kinds)}
+}
+
+func (g *generator) tuples(kinds []kind) *node {
+	rows := list(", ")
+	for range 1 + g.IntN(4) {
+		row := list(", ")
+		for _, k := range kinds {
+			row.children = append(row.children, g.leaf(scope{}, k))
+		}
+		rows.children = append(rows.children, sql("({})", row))
+	}
+	return rows
+}
+
+func (g *generator) lateralJoin(left relation, outer scope) relation {
+	right := g.derivedTable(outer.with(left.columns))
+	joined := sql("{} "+pick(g.dice, "INNER", "LEFT")+" JOIN LATERAL {} ON true", left.node, right.node)
+	return relation{node: joined.or(left.node), columns: slices.Concat(left.columns, right.columns)}
 }
 
 // tableName gives out a table of many literal rows only once, which bounds a query's work.
@@ -75,19 +111,22 @@ func (g *generator) join(left, right relation) relation {
 	case !g.large && left.isTable && right.isTable && g.percent(8):
 		result.node = sql("{} "+joinKind+" JOIN {} USING ("+pick(g.dice, "i", "s", "i, j")+")", left.node, right.node)
 	default:
-		result.node = sql("{} "+joinKind+" JOIN {} ON {}", left.node, right.node, g.joinCondition(left.columns, right.columns))
+		result.node = sql("{} "+joinKind+" JOIN {} ON {}", left.node, right.node, g.joinCondition(left.columns, right.columns, joinKind == "INNER"))
 	}
 	result.node.or(left.node, right.node)
 	return result
 }
 
-func (g *generator) joinCondition(left, right []column) *node {
+func (g *generator) joinCondition(left, right []column, subqueries bool) *node {
 	conditions := list(" AND ", g.firstLink(left, right))
 	for g.percent(15) {
 		conditions.children = append(conditions.children, g.link(left, right))
 	}
 	if g.percent(25) {
 		both := scope{columns: slices.Concat(left, right)}
+		if subqueries && g.percent(30) {
+			both.subqueries = 1
+		}
 		conditions.children = append(conditions.children, g.expression(both, boolean, 2))
 	}
 	return conditions

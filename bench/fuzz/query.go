@@ -148,27 +148,36 @@ func (g *generator) groupedSelect(outer scope, kinds []kind) *node {
 	s, keys, keyList := scope{columns: from.columns}, scope{}, list(", ")
 	for _, i := range g.Perm(len(from.columns))[:min(len(from.columns), pick(g.dice, 0, 1, 1, 1, 2, 3))] {
 		key := from.columns[i]
-		if key.kind == integer && g.percent(20) {
+		if key.kind == integer && outer.subqueries == 0 && g.percent(30) {
 			key.sql = "(" + key.sql + " % 3)"
 		}
 		keys.columns, keyList.children = append(keys.columns, key), append(keyList.children, sql(key.sql))
 	}
+	if len(outer.columns) == 0 && g.percent(20) {
+		s.subqueries = outer.subqueries
+	}
 	outputs := selectList(kinds, func(k kind) *node {
-		if aggregate := g.aggregate(s, k); len(keys.columns) == 0 || g.percent(50) {
+		aggregate := g.overAggregates(s, keys, k)
+		switch {
+		case len(keys.columns) == 0 || g.percent(45):
 			return aggregate
+		case k == integer && g.percent(10):
+			return sql("grouping(" + pick(g.dice, keys.columns...).sql + ")")
+		case k != inexact && g.percent(10):
+			return sql("max({}) OVER ({})", aggregate, g.partition(keys)).or(aggregate)
 		}
-		return g.column(keys, k, g.aggregate(s, k))
+		return g.column(keys, k, aggregate)
 	})
 	groupBy := sql("")
 	if len(keys.columns) > 0 {
 		plain := optional(" GROUP BY {}", keyList)
-		if groupBy = plain; g.percent(15) {
+		if groupBy = plain; g.percent(25) {
 			groupBy = sql(" GROUP BY "+pick(g.dice, "ROLLUP", "CUBE", "GROUPING SETS")+" ({})", keyList).or(plain)
 		}
 	}
 	having := g.clause(20, " HAVING {}", func() *node {
 		k := pick(g.dice, exactKinds...)
-		return sql("{} "+pick(g.dice, ">", "<=", "<>")+" {}", g.aggregate(s, k), g.leaf(keys, k))
+		return sql("{} "+pick(g.dice, ">", "<=", "<>")+" {}", g.aggregate(s, k), g.operand(scope{keys.columns, outer.subqueries}, k, 1))
 	})
 	return sql("SELECT {} FROM {}{}{}{}", outputs, from.node, g.where(outer, from), groupBy, having)
 }
