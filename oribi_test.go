@@ -192,3 +192,15 @@ func TestFilesStayBelowTheirDirectory(t *testing.T) {
 	expectError(t, open(t, Options{}).Exec(t.Context(), sum(filepath.Join(inner, "open.parquet"))), "reaches no file")
 	expect(t, open(t, Options{AllFiles: true}), sum(filepath.Join(inner, "*.parquet")), "6")
 }
+
+func TestNestedColumnFailsOnlyItsReaders(t *testing.T) {
+	type row struct {
+		ID   int64
+		Tags []string
+	}
+	folder := t.TempDir()
+	must(t, parquet.WriteFile(filepath.Join(folder, "t.parquet"), []row{{ID: 7, Tags: []string{"a"}}}))
+	db := open(t, Options{Files: folder})
+	expect(t, db, "SELECT id FROM 't.parquet'", "7")
+	expectError(t, db.Exec(t.Context(), "SELECT * FROM 't.parquet'"), `column "Tags" of Parquet file "t.parquet": it is nested`)
+}

@@ -84,7 +84,7 @@ func TestHotKeysAreSpread(t *testing.T) {
 
 func TestFiltersAreMergedAcrossNodes(t *testing.T) {
 	s := open(t, shop+"; SET join_order = written; SET num_nodes = 3")
-	for _, keys := range []string{"id = day", "id * 1e9 = day * 1e9"} {
+	for _, keys := range []string{"id = day", "id::DOUBLE = day::DOUBLE"} {
 		for _, hint := range []string{"[shuffle]", "[broadcast]"} {
 			// The group puts an exchange between the scan and the join, whichever strategy that has.
 			all := s.analyze("SELECT count(*) FROM (SELECT DISTINCT id FROM sales) JOIN " + hint + " days ON " + keys + " WHERE month = 1").all()

@@ -2,13 +2,22 @@ package parquet
 
 import (
 	"fmt"
+	"sync"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/oribi-db/oribi/vector"
+	"github.com/oribi-db/oribi/vector/arrowio"
 	"github.com/oribi-db/oribi/vector/types"
 )
+
+// unreadable returns the type of a column that cannot be read. No value ever has it, but a result's schema may.
+var unreadable = sync.OnceValue(func() types.Type {
+	t, _ := arrowio.TypeOf(arrow.ListOf(arrow.Null)) // every list has an opaque type
+	return t
+})
 
 // A column is a top-level column of one file.
 type column struct {
@@ -75,7 +84,7 @@ func newColumn(element *format.SchemaElement) column {
 		c.unsupported = fmt.Sprintf("of type %v, stored as %v", logical, c.physical)
 	}
 	if c.unsupported != "" {
-		c.sqlType = types.Type{ID: types.OpaqueID}
+		c.sqlType = unreadable()
 	}
 	return c
 }

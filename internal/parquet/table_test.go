@@ -69,7 +69,7 @@ func TestGlobUnitesColumnsByName(t *testing.T) {
 	fields := []source.Field{
 		{Name: "ID", Type: types.BigInt, NotNull: true},
 		{Name: "Price", Type: types.Double, NotNull: true},
-		{Name: "Tags", Type: types.Type{ID: types.OpaqueID}},
+		{Name: "Tags", Type: unreadable()},
 	}
 	if !slices.Equal(table.Fields(), fields) {
 		t.Errorf("got fields %v, want %v", table.Fields(), fields)
