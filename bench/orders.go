@@ -84,9 +84,12 @@ func (c *ordersCommand) measure(ctx context.Context, with, without *contest, que
 	runs := make([][]time.Duration, len(finalists))
 	for range c.Runs {
 		for i, finalist := range finalists {
-			took, err := finalist.contest.timeOrder(ctx, query, finalist.seed, c.Timeout)
-			if err != nil {
-				return t, err
+			// The first of two runs brings the finalist's own tables back into the cache.
+			var took time.Duration
+			for range 2 {
+				if took, err = finalist.contest.timeOrder(ctx, query, finalist.seed, c.Timeout); err != nil {
+					return t, err
+				}
 			}
 			runs[i] = append(runs[i], took)
 		}

@@ -23,7 +23,7 @@ const (
 	maxSampledMorsels = 1024
 	// Where reading a row means decoding its neighbours, the sample takes one morsel in
 	// encodedMorselShare, within these limits, and only the start of a long one.
-	minEncodedMorsels, maxEncodedMorsels = 3, 8
+	minEncodedMorsels, maxEncodedMorsels = 2, 8
 	encodedMorselShare                   = 16
 	maxEncodedMorselRows                 = 1 << 17
 
