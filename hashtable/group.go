@@ -49,6 +49,7 @@ type GroupTable struct {
 
 	// untilRunCheck counts the batches until the next look for runs of equal keys.
 	untilRunCheck int
+	repeats       repeatFilter
 
 	words, headWords      [][]uint64
 	ids, headIDs, offsets []int32
@@ -150,6 +151,18 @@ func (t *GroupTable) Find(n int, keys []*vector.Vector) ([]int32, error) {
 		}
 		return t.ids[:n], nil
 	}
+	heads := t.repeats.filter(n, keys)
+	if heads == nil {
+		return t.findAll(n, keys)
+	}
+	ids, err := t.findAll(heads[0].Len, heads)
+	if err != nil {
+		return nil, err
+	}
+	return t.repeats.spread(n, ids), nil
+}
+
+func (t *GroupTable) findAll(n int, keys []*vector.Vector) ([]int32, error) {
 	t.ids = vector.Resize(t.ids, n)
 	for before := t.Len(); ; {
 		if err := t.encode(n, keys); err != nil {
@@ -195,14 +208,11 @@ func (t *GroupTable) onlyKeyAscends() bool { return len(t.packed) == 1 && t.pack
 
 // collapseRuns sets headWords to the first key of each run of equal ones, unless it reports that too few repeat.
 func (t *GroupTable) collapseRuns() bool {
-	const batchesBetweenChecks = 16
 	if t.untilRunCheck--; t.untilRunCheck > 0 && !t.onlyKeyAscends() {
 		return false
 	}
 	n := len(t.ids)
-	t.changes = vector.Resize(t.changes, vector.BitmapWords(n))
-	clear(t.changes)
-	t.changes.Set(0)
+	t.changes = startChanges(t.changes, n)
 	for _, words := range t.words {
 		kernels.MarkChanges(t.changes, words)
 	}

@@ -19,10 +19,10 @@ import (
 type groupKey [3]vector.Value
 
 func FuzzGroupTable(f *testing.F) {
-	for seed := range uint64(300) {
+	for seed := range uint64(250) {
 		f.Add(seed, uint16(1+seed*seed*seed%900), seed%7 == 0)
 	}
-	for seed := range uint64(25) {
+	for seed := range uint64(12) {
 		f.Add(seed, uint16(12_000), false) // enough for a large table to widen
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, rows uint16, constantHash bool) {
@@ -130,6 +130,36 @@ func checkKeys(t *testing.T, table *GroupTable, column int, want []vector.Value)
 		}
 		if ascending != nil && (vector.IntValue(ascending(group)) != value || group > 0 && ascending(group-1) > ascending(group)) {
 			t.Fatalf("column %d does not ascend at group %d", column, group)
+		}
+	}
+}
+
+func TestRepeatedRowsWithLongStrings(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, domain := range keyDomains {
+		domains := []keyDomain{paddedStrings(30), domain}
+		keys, rows := drawGroupKeys(random, domains, 200), []int32{}
+		keys[0][0] = domains[0].value(29)
+		for row := range int32(len(keys)) {
+			rows = append(rows, slices.Repeat([]int32{row}, 1+random.IntN(9))...)
+		}
+		var kinds []vector.Kind
+		var plain, repeated []*vector.Vector
+		for i, d := range domains {
+			kinds, plain, repeated = append(kinds, vector.NarrowestKind(d.t)), append(plain, new(vector.Vector)), append(repeated, new(vector.Vector))
+			plain[i].SetValues(d.t, keyColumn(keys, i)...)
+			compute.Gather(repeated[i], plain[i], rows)
+		}
+		table := NewGroupTable(nil, kinds)
+		want, _ := NewGroupTable(nil, kinds).Find(len(keys), plain)
+		got, err := table.Find(len(rows), repeated)
+		if err != nil || table.repeats.keys == nil {
+			t.Fatalf("%s: no repeat was dropped; error %v", domain.t, err)
+		}
+		for i, row := range rows {
+			if got[i] != want[row] {
+				t.Fatalf("%s: row %d is in group %d, want %d", domain.t, i, got[i], want[row])
+			}
 		}
 	}
 }

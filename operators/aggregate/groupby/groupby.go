@@ -45,7 +45,10 @@ type operator struct {
 
 // New returns the stream of an Aggregate node.
 func New(env pipeline.Env, node *plan.Aggregate, input pipeline.Stream, needed expr.ColumnSet) (pipeline.Stream, error) {
-	o := &operator{env: env, node: node, limits: defaultThresholds, sets: arrangeSets(node)}
+	o := &operator{env: env, node: node, sets: arrangeSets(node)}
+	if o.limits = thresholdsFor(node.Input.Info().Rows / float64(env.Threads)); node.Partial {
+		o.limits.reviewGroups = o.limits.cachedGroups // what it does not reduce crosses the network
+	}
 	var exprs project.List
 	for i, group := range node.Groups {
 		if o.keyInputs = append(o.keyInputs, exprs.Add(group.Expr)); needed.Has(group.Column.ID) {

@@ -163,6 +163,7 @@ func (h *harness) run(node *plan.Aggregate, layout expr.Layout, rows []row) (res
 			h.Errorf("%d bytes are still reserved", budget.Used())
 		}
 	}()
+	node.Input = &plan.Values{}
 	stream, err := New(env, node, streamtest.NewStream(instance, h.Rand, layout, rows), node.Columns().Set())
 	if err != nil {
 		return nil, err

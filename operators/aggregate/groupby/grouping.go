@@ -10,6 +10,8 @@ import (
 type thresholds struct {
 	// reviewGroups is the size at which a worker first asks whether its table reduces.
 	reviewGroups int
+	// cachedGroups is about the most that a table can have and still be faster than partitioning.
+	cachedGroups int
 	// directDomain is the largest domain for which a direct array beats setting rows aside.
 	directDomain int
 	// holisticGroups is the size at which a table stops taking rows that it would have to keep.
@@ -20,7 +22,16 @@ type thresholds struct {
 	serialGroups int
 }
 
-var defaultThresholds = thresholds{reviewGroups: 128 << 10, directDomain: 4 << 20, holisticGroups: 4 << 10, runRows: 64 << 10, serialGroups: 16 << 10}
+// thresholdsFor suits the thresholds to a worker's estimated share of the input. The groups
+// made before a review are costly to merge, so it comes early if many rows will follow.
+func thresholdsFor(rows float64) thresholds {
+	const manyRows = 512 << 10
+	t := thresholds{reviewGroups: manyRows, cachedGroups: 512 << 10, directDomain: 4 << 20, holisticGroups: 4 << 10, runRows: 64 << 10, serialGroups: 16 << 10}
+	if rows > manyRows {
+		t.reviewGroups = 32 << 10
+	}
+	return t
+}
 
 // A grouping aggregates by one list of keys. Each of its programs takes rows of its own.
 type grouping struct {
@@ -75,11 +86,13 @@ func (g *grouping) add(w *worker, program, n int, keys, inputs []*vector.Vector)
 	return nil
 }
 
-// review stops a worker's aggregating if its table has outgrown the cache and nearly every row starts a group.
+// review stops a worker's aggregating if nearly every row starts a group, and its table is set to outgrow the cache.
 func (g *grouping) review(w *worker) {
-	const leastNewShare = 0.85
+	const mostRepeats = 0.2
 	groups := w.table.Len()
-	useless := float64(groups-w.groupsBefore) > leastNewShare*float64(w.rowsSince)
+	// Among random keys, the share of rows that repeat is that of all groups which the table has.
+	repeats, held := 1-float64(groups-w.groupsBefore)/float64(w.rowsSince), float64(groups+w.groupsBefore)/2
+	useless := repeats < mostRepeats && held > repeats*float64(g.cachedGroups)
 	fast := w.table.Clustered() || w.table.Dense(g.directDomain)
 	w.reduces = !useless || fast || groups < g.reviewGroups || w.sample != nil
 	w.reviewAt, w.groupsBefore, w.rowsSince = 2*groups, groups, 0
@@ -99,7 +112,7 @@ func (g *grouping) setAside(w *worker, program int, keys, inputs []*vector.Vecto
 	hashes, err := w.aside[program].add(keys, inputs)
 	w.sample.Add(hashes)
 	if w.rowsSince += len(hashes); w.rowsSince >= w.reviewAt && !g.programs[program].Holistic() {
-		w.reviewAt += g.reviewGroups
+		w.reviewAt += g.runRows
 		w.reduces = float64(w.rowsSince) > mostRowsPerGroup*w.sample.Estimate()
 	}
 	return err

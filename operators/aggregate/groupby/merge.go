@@ -35,7 +35,9 @@ func (g *grouping) merge() (result, error) {
 	}
 	parts, total, anyAside := make([]*part, len(workers)), 0, false
 	for i, w := range workers {
-		g.env.Stats.Note(w.table.Form())
+		if len(g.kinds) > 0 {
+			g.env.Stats.Note(w.table.Form())
+		}
 		parts[i], total, anyAside = w.part, total+w.table.Len(), anyAside || w.aside != nil
 	}
 	if anyAside {
