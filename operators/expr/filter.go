@@ -13,7 +13,7 @@ import (
 const (
 	cheapCost, costlyCost = 0.1, 10.0
 	// Narrowing a batch costs a little for each of its rows, and a gather for each that is left.
-	selectCost, gatherCost = 0.03, 1.0
+	selectCost, gatherCost = 0.03, 2.0
 	// timedEvery is how many batches pass between those that are timed.
 	timedEvery = 32
 )
@@ -115,7 +115,7 @@ func (f *Filter) run(batch *vector.Batch, count int) (int, error) {
 	timed, anyFailed := f.batches%timedEvery == 2, false // the first batch pays for setting up
 	for i := 0; i < len(f.conjuncts) && count > 0; i++ {
 		c := &f.conjuncts[i]
-		if rows := float64(f.scope.batch.Len); !anyFailed && (rows-float64(count))*c.cost > rows*selectCost+float64(count)*gatherCost {
+		if !anyFailed && count < f.scope.batch.Len && f.narrowingPays(c, count) {
 			f.narrow(batch)
 		}
 		if timed {
@@ -132,6 +132,28 @@ func (f *Filter) run(batch *vector.Batch, count int) (int, error) {
 		return count, f.firstError()
 	}
 	return count, nil
+}
+
+// narrowingPays reports whether sparing a conjunct the dropped rows saves more than picking the live ones costs.
+func (f *Filter) narrowingPays(c *conjunct, live int) bool {
+	cost := c.cost
+	if !c.costly {
+		// A cheap conjunct's time goes to fetching its columns, which a gather must do too.
+		if cost = cheapCost; f.needsGather(c.step) {
+			cost = gatherCost
+		}
+	}
+	rows := f.scope.batch.Len
+	return float64(rows-live)*cost > float64(rows)*selectCost+float64(live)*gatherCost
+}
+
+// needsGather reports whether a step reads a column whose rows are yet to be gathered.
+func (f *Filter) needsGather(s *step) bool {
+	if s.column < 0 {
+		return slices.ContainsFunc(s.args, f.needsGather)
+	}
+	_, rows := f.scope.batch.Deferred(s.column)
+	return rows != nil
 }
 
 func (f *Filter) narrow(batch *vector.Batch) {
@@ -160,10 +182,9 @@ func (f *Filter) measure(c *conjunct, before int) int {
 	start := time.Now()
 	after := f.apply(c)
 	cost := float64(time.Since(start)) / float64(f.scope.batch.Len)
-	if f.kept != nil {
-		cost -= gatherCost
+	if f.kept == nil || c.costly { // in a narrowed batch, a cheap conjunct's time is that of the gather
+		c.cost = min(max(cost, cheapCost/2), maxRise*c.cost)
 	}
-	c.cost = min(max(cost, cheapCost/2), maxRise*c.cost)
 	c.passRate = (c.passRate + float64(after)/float64(before)) / 2
 	return after
 }

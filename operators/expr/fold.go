@@ -3,6 +3,7 @@ package expr
 import (
 	"slices"
 
+	"github.com/oribi-db/oribi/operators/expr/function"
 	"github.com/oribi-db/oribi/vector"
 )
 
@@ -44,10 +45,26 @@ func foldTop(e *Expr) *Expr {
 	if e.Op == OpColumn || e.Op == OpConst || !all(e.Args, isConst) && !e.isTry() || !isConstant(e) {
 		return e
 	}
-	if value, err := Evaluate(e); err == nil {
+	if value, ok := valueOf(e); ok {
 		return Const(e.Type, value)
 	}
 	return e
+}
+
+// valueOf computes an operation on constants. Calls and casts are most of them, and need no Program.
+func valueOf(e *Expr) (vector.Value, bool) {
+	if e.Op != OpCast && e.Op != OpCall || e.isTry() {
+		value, err := Evaluate(e)
+		return value, err == nil
+	}
+	if e.Op == OpCast && function.IsFreeCast(e.Args[0].Type, e.Type) {
+		return e.Args[0].Value, true
+	}
+	binding, err := e.binding()
+	if err != nil {
+		return vector.NullValue, false
+	}
+	return binding.Apply(func(param int) vector.Value { return e.Args[param].Value })
 }
 
 func isConst(e *Expr) bool { return e.Op == OpConst }

@@ -30,10 +30,20 @@ func newMacro(group, names, params, summary string, expand expansion) macro {
 	return m
 }
 
-// macros is set by init, because macros expand to calls.
-var macros func() []macro
+// macros returns the macros by each of their names. It is set by init, because macros expand to calls.
+var macros func() map[string]*macro
 
-func init() { macros = sync.OnceValue(declareMacros) }
+func init() {
+	macros = sync.OnceValue(func() map[string]*macro {
+		byName := map[string]*macro{}
+		for _, m := range declareMacros() {
+			for name := range strings.FieldsSeq(m.Names) {
+				byName[name] = &m
+			}
+		}
+		return byName
+	})
+}
 
 func declareMacros() []macro {
 	const conditionals, dates = function.Conditionals, function.Dates
@@ -63,21 +73,6 @@ func declareMacros() []macro {
 
 // tryName is the one call that the evaluator itself implements.
 const tryName = "try"
-
-func findMacro(name string) *macro {
-	all := macros()
-	for i := range all {
-		if !strings.Contains(all[i].Names, name) {
-			continue
-		}
-		for alias := range strings.FieldsSeq(all[i].Names) {
-			if alias == name {
-				return &all[i]
-			}
-		}
-	}
-	return nil
-}
 
 func nullIf(_ Session, args []*Expr) (*Expr, error) {
 	equal, err := Compare(OpEqual, args[0], args[1])

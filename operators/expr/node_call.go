@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/oribi-db/oribi/kernels/compute"
@@ -49,6 +50,9 @@ func (c *caller) explain(cause error) error {
 	}
 	if shown.Op == OpCast {
 		return fmt.Errorf("cannot cast %s to %s: %w", shown.Args[0], shown.Type, cause)
+	}
+	if errors.Is(cause, function.ErrOverflow) {
+		cause = fmt.Errorf("%w: the result is out of range for %s", cause, shown.Type)
 	}
 	return fmt.Errorf("cannot compute %s: %w", &shown, cause)
 }

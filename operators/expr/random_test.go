@@ -115,6 +115,12 @@ func (g *generator) attempt(depth int) (*Expr, error) {
 	case 10:
 		small := func() *Expr { return BigInt(g.Int64N(9) - 1) }
 		switch {
+		case first.Type == types.Date || first.Type == types.Timestamp:
+			unit := Text(pick(g, "month", "week", "day", "hour"))
+			if g.IntN(2) == 0 {
+				return Call("date_trunc", unit, first)
+			}
+			return Call("date_diff", unit, first, alike())
 		case first.Type != types.String:
 			return Call(pick(g, "round", "trunc"), first, small())
 		case g.IntN(2) == 0:
@@ -124,5 +130,5 @@ func (g *generator) attempt(depth int) (*Expr, error) {
 	case 9:
 		return Call(pick(g, "-", "abs", "year", "upper", "length", "try", "round", "floor", "ceil", "dayname"), first)
 	}
-	return Call(pick(g, "+", "-", "*", "+", "-", "*", "/", "//", "%", "like", "concat", "||", "greatest", "nullif"), first, alike())
+	return Call(pick(g, "+", "-", "*", "+", "-", "*", "/", "//", "%", "like", "concat", "||", "greatest", "least", "nullif", "&", ">>"), first, alike())
 }

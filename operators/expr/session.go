@@ -25,7 +25,7 @@ func (s Session) Call(name string, args ...*Expr) (*Expr, error) {
 	for i, arg := range args {
 		args[i] = s.Localize(arg)
 	}
-	if macro := findMacro(name); macro != nil {
+	if macro := macros()[name]; macro != nil {
 		if len(args) < macro.minArgs || len(args) > macro.maxArgs {
 			return nil, fmt.Errorf("wrong number of arguments: the function is called as %s(%s)", name, macro.Params)
 		}
@@ -73,13 +73,13 @@ func ParseType(name string, args []int) (types.Type, error) { return Session{}.P
 func TypeNames() []string { return coerce.TypeNames() }
 
 // IsFunction reports whether Call knows a name.
-func IsFunction(name string) bool { return findMacro(name) != nil || function.Exists(name) }
+func IsFunction(name string) bool { return macros()[name] != nil || function.Exists(name) }
 
 // Functions describes every function and operator that Call knows.
 func Functions() []function.Doc {
 	docs := function.Docs()
-	for i := range macros() {
-		docs = append(docs, macros()[i].Doc)
+	for _, m := range declareMacros() {
+		docs = append(docs, m.Doc)
 	}
 	return docs
 }

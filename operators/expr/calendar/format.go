@@ -12,6 +12,9 @@ const microDigits = 6
 
 // appendNumber appends a number, with zeros in front up to a width unless it is negative.
 func appendNumber(text []byte, number int64, width int) []byte {
+	if width == 2 && uint64(number) < 100 {
+		return append(text, '0'+byte(number/10), '0'+byte(number%10))
+	}
 	for limit := int64(10); width > 1; width, limit = width-1, limit*10 {
 		if number >= 0 && number < limit {
 			text = append(text, '0')

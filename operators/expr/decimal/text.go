@@ -54,6 +54,9 @@ func appendPadded(text, digits []byte, width int) []byte {
 
 // Parse reads a number, such as " -1_000.5e-2", at a scale. Further digits round half away from zero.
 func Parse(text string, scale int) (Int, error) {
+	if value, ok := parsePlain(text, scale); ok {
+		return vector.Int128From(value), nil
+	}
 	text, negative := cutSign(strings.TrimSpace(text))
 	whole, text := cutDigits(text)
 	var fraction string
@@ -70,6 +73,29 @@ func Parse(text string, scale int) (Int, error) {
 		return Int{}, ErrRange
 	}
 	return withSign(magnitude, negative), nil
+}
+
+// parsePlain reads the usual case: digits and perhaps a point, which need no rounding and fit in 64 bits.
+func parsePlain(text string, scale int) (value int64, ok bool) {
+	text, negative := cutSign(text)
+	if len(text)+scale > digitsPerWord {
+		return 0, false
+	}
+	point := -1
+	for i := range len(text) {
+		switch digit := text[i] - '0'; {
+		case digit <= 9:
+			value = value*10 + int64(digit)
+		case text[i] == '.' && point < 0 && i > 0 && len(text)-i-1 <= scale:
+			point, scale = i, scale-(len(text)-i-1)
+		default:
+			return 0, false
+		}
+	}
+	if value *= int64(powers[scale].Lo); negative {
+		value = -value
+	}
+	return value, text != ""
 }
 
 func cutSign(text string) (rest string, negative bool) {
@@ -131,6 +157,9 @@ func leadingDigits(parts [2]string, wanted int) (value Int, ok bool) {
 
 // ParseInteger is Parse at scale 0, and also reads 0x1F and 0b101.
 func ParseInteger(text string) (Int, error) {
+	if value, ok := parsePlain(text, 0); ok {
+		return vector.Int128From(value), nil
+	}
 	if text = strings.TrimSpace(text); len(text) > 2 && text[0] == '0' && strings.IndexByte("xXbB", text[1]) >= 0 {
 		value, err := strconv.ParseUint(text, 0, 64)
 		return Int{Lo: value}, classify(err)

@@ -116,11 +116,11 @@ func (o *arithmetic) checked(c *Call, a, b *argument, limits decimal.Limits) {
 		for row := range out {
 			var fits bool
 			if out[row], fits = o.wide(left.at(row), right.at(row)); !fits {
-				c.failRow(row, errOverflow)
+				c.failRow(row, ErrOverflow)
 			}
 		}
 	}
-	c.enforce(limits, errOverflow)
+	c.enforce(limits, ErrOverflow)
 }
 
 // widening computes on operands of 64 bits, whose result always fits in 128.

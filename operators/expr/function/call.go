@@ -10,8 +10,10 @@ import (
 	"github.com/oribi-db/oribi/vector/types"
 )
 
+// ErrOverflow is the cause of failure where a result does not fit its type.
+var ErrOverflow = errors.New("overflow")
+
 var (
-	errOverflow       = errors.New("the result overflows its type")
 	errDivisionByZero = errors.New("division by zero")
 	errScale          = errors.New("the product would have more than 38 digits after the point; cast an operand to DOUBLE or to a smaller scale")
 )
@@ -39,9 +41,10 @@ type Call struct {
 	spare    vector.Vector
 	mask     vector.Bitmap
 	prepared preparation
-	constant *argument   // a second operand that the kernel supplies itself
-	best     []string    // for greatest and least
-	days     []dayAnswer // for the parts of dates
+	constant *argument      // a second operand that the kernel supplies itself
+	best     []string       // for greatest and least
+	days     []dayAnswer    // for functions of the day
+	daysUnit *calendar.Unit // what date_trunc's answers in days are for
 }
 
 // An argument is a flat vector with a slot for each row, or with a single one for all of them.
@@ -53,7 +56,13 @@ type argument struct {
 
 // NewCall returns a call of b, which must not change afterwards.
 func (b *Binding) NewCall() *Call {
-	c := &Call{Binding: b, args: make([]argument, len(b.Params))}
+	c := new(Call)
+	c.start(b)
+	return c
+}
+
+func (c *Call) start(b *Binding) {
+	c.Binding, c.args = b, vector.Resize(c.args, len(b.Params))
 	zone := b.Result.Zone
 	for _, param := range b.Params {
 		if zone == "" {
@@ -63,7 +72,6 @@ func (b *Binding) NewCall() *Call {
 	if b.Traits&Cheap == 0 {
 		c.zone, c.zoneError = calendar.LoadZone(zone)
 	}
-	return c
 }
 
 // Run computes the function of n rows. The result is valid until the next Run, and while the arguments are.

@@ -94,7 +94,7 @@ func numberCast(from, to types.Type) (kernel, Traits) {
 	case to.IsFloat():
 		return exactToFloat, Cheap
 	case from.IsFloat():
-		return within(decimal.ErrRange, rows1(floatToExact)).kernel, MayFail
+		return within(decimal.ErrRange, rows1(floatToExact)).shortcut(floatsToSmallInts).kernel, MayFail
 	}
 	return scaleDown(from, to), MayFail
 }
@@ -127,16 +127,34 @@ func exactToFloat(c *Call) {
 	}
 }
 
-// floatToExact rounds a tie to even for an integer, and away from zero for a decimal, as DuckDB does.
-func floatToExact(c *Call, x float64) exact {
-	if c.Result.ID == types.DecimalID {
-		x = math.Round(x * math.Pow10(int(c.Result.Scale)))
+// wholeFloat scales a float for a type that is held as an integer. It rounds a tie
+// to even for an integer, and away from zero for a decimal, as DuckDB does.
+func wholeFloat(x float64, to *types.Type) float64 {
+	if to.ID == types.DecimalID {
+		return roundHalfAway(x * math.Pow10(int(to.Scale)))
 	}
-	value, ok := decimal.FromFloat(math.RoundToEven(x))
+	return math.RoundToEven(x)
+}
+
+func floatToExact(c *Call, x float64) exact {
+	value, ok := decimal.FromFloat(wholeFloat(x, &c.Result))
 	if !ok {
 		c.check(decimal.ErrRange)
 	}
 	return value
+}
+
+// floatsToSmallInts casts in 64 bits, and gives up unless all results fit.
+func floatsToSmallInts(c *Call) bool {
+	out := results[int64](c)
+	for row, x := range load[float64](&c.args[0]) {
+		if x = wholeFloat(x, &c.Result); !(math.Abs(x) < math.MaxInt64) {
+			return false
+		}
+		out[row] = int64(x)
+	}
+	c.out.Range = compute.MeasureRange(&c.out)
+	return decimal.LimitsOf(c.Result).Covers(limitsOfRange(c.out.Range))
 }
 
 // calendarCast returns the casts among dates, times and timestamps that do more than multiply.

@@ -94,6 +94,8 @@ func toString(from types.Type) kernel {
 	switch {
 	case from.IsFloat():
 		return rows1(func(c *Call, x float64) text { return format(c, vector.Value{Float: x}) }).kernel
+	case from.IsInteger() && from != types.UBigInt:
+		return rows1(func(c *Call, x int64) text { return c.built(strconv.AppendInt(c.scratch(), x, 10)) }).kernel
 	case from.HeldAsBytes():
 		return rows1(func(c *Call, s string) text { return format(c, vector.Value{Bytes: s}) }).kernel
 	}

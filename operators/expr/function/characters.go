@@ -13,18 +13,21 @@ import (
 const highBits = 0x8080808080808080
 
 func characters(s string) int64 {
-	count, rest := len(s), memory.AsBytes(s)
-	for ; len(rest) >= 8; rest = rest[8:] {
-		word := binary.LittleEndian.Uint64(rest)
-		count -= bits.OnesCount64(word &^ (word << 1) & highBits) // bytes that start with 10 go on with a character
-	}
-	for _, b := range rest {
-		if !utf8.RuneStart(b) {
-			count--
+	count, bytes := len(s), memory.AsBytes(s)
+	if len(s) < 8 {
+		for _, b := range bytes {
+			count -= continuations(uint64(b))
 		}
+		return int64(count)
 	}
-	return int64(count)
+	for i := 0; i+8 <= len(bytes); i += 8 {
+		count -= continuations(binary.LittleEndian.Uint64(bytes[i:]))
+	}
+	return int64(count - continuations(binary.LittleEndian.Uint64(bytes[len(s)-8:])>>(64-len(s)%8*8)))
 }
+
+// continuations counts the bytes of a word that go on with a character: those that start with the bits 10.
+func continuations(word uint64) int { return bits.OnesCount64(word &^ (word << 1) & highBits) }
 
 func byteCount(s string) int64 { return int64(len(s)) }
 
@@ -33,8 +36,9 @@ func skip(s string, count int64) (end int) {
 	if count >= int64(len(s)) {
 		return len(s)
 	}
-	for ; count >= 8 && end+8 <= len(s) && binary.LittleEndian.Uint64(memory.AsBytes(s)[end:])&highBits == 0; count -= 8 {
-		end += 8
+	for bytes := memory.AsBytes(s); count > 0 && end+8 <= len(s) && binary.LittleEndian.Uint64(bytes[end:])&highBits == 0; {
+		step := min(count, 8)
+		end, count = end+int(step), count-step
 	}
 	for ; count > 0 && end < len(s); count-- {
 		for end++; end < len(s) && !utf8.RuneStart(s[end]); {
@@ -91,8 +95,8 @@ func sliceASCII(c *Call) bool {
 			out[row] = substring(c, c.stringAt(0), int64(start)+1, int64(length))
 			continue
 		}
-		out[row][0] = byte(max(min(view.Len(), end)-int(start), 0))
-		binary.LittleEndian.PutUint64(out[row][4:], word>>(8*start))
+		word >>= 8 * start
+		out[row] = text{uint64(max(min(view.Len(), end)-int(start), 0)) | word<<32, word >> 32}
 	}
 	return true
 }

@@ -2,6 +2,7 @@ package function
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -41,14 +42,31 @@ func extreme(sign int) kernel {
 			c.best = vector.Resize(c.best, c.rows)
 			clear(c.best)
 			keepBest(c, c.best, func(a, b string) bool { return strings.Compare(a, b) == sign })
-			c.out.Reset(vector.KindView, c.rows)
-			for c.row = range c.rows {
-				vector.Values[vector.View](&c.out)[c.row] = vector.View(c.copyText(c.best[c.row]))
+			out := results[text](c)
+			for c.row = range out {
+				out[c.row] = c.copyText(c.best[c.row])
 			}
 		case slices.ContainsFunc(c.args, func(a argument) bool { return a.Kind == vector.KindInt128 }):
 			keepBest(c, results[exact](c), func(a, b exact) bool { return a.Compare(b) == sign })
+		case !slices.ContainsFunc(c.args, func(a argument) bool { return a.Valid != nil }):
+			c.extremeInts(sign)
 		default:
 			keepBest(c, results[int64](c), func(a, b int64) bool { return a > b == (sign > 0) })
+		}
+	}
+}
+
+// extremeInts is for arguments without NULLs, and has no branch to mispredict.
+func (c *Call) extremeInts(sign int) {
+	best, flip := results[int64](c), int64(sign>>1) // flipping all bits reverses the order
+	c.valid = nil
+	for row := range best {
+		best[row] = math.MinInt64 ^ flip
+	}
+	for i := range c.args {
+		values := load[int64](&c.args[i])
+		for row := range best {
+			best[row] = max(best[row]^flip, values.at(row)^flip) ^ flip
 		}
 	}
 }

@@ -93,28 +93,32 @@ func declareDateParts(r *registry) {
 }
 
 // byDay returns the kernel of a function of the day that a date or a timestamp is in.
-// Rows tend to share their days, so it keeps the answers for recent ones.
 func byDay(part func(time.Time) int) kernel {
-	const mostDays = 1 << 12
 	return func(c *Call) {
-		if size := min(1<<bits.Len(uint(2*c.rows)), mostDays); len(c.days) < size {
-			c.days = slices.Repeat([]dayAnswer{{day: math.MinInt32}}, size)
-		}
-		out, known, isTimestamp := results[int64](c), c.days, c.Params[0].ID == types.TimestampID
-		for row, day := range load[int64](&c.args[0]) {
-			if isTimestamp {
-				day, _ = calendar.FloorDivide(day, calendar.MicrosPerDay)
-			}
-			slot := &known[int(day)&(len(known)-1)]
-			if int64(slot.day) != day {
-				*slot = dayAnswer{day: int32(day), answer: int32(part(calendar.Midnight(day)))}
-			}
-			out[row] = int64(slot.answer)
-		}
+		c.answerByDay(results[int64](c), load[int64](&c.args[0]), c.Params[0].ID == types.TimestampID, part)
 	}
 }
 
-type dayAnswer struct{ day, answer int32 }
+// answerByDay keeps the answers for recent days, since rows tend to share them.
+func (c *Call) answerByDay(out, values []int64, areTimestamps bool, answer func(time.Time) int) {
+	const mostDays = 1 << 12
+	if size := min(1<<bits.Len(uint(2*c.rows)), mostDays); len(c.days) < size {
+		c.days = slices.Repeat([]dayAnswer{{day: math.MinInt64}}, size)
+	}
+	known := c.days
+	for row, day := range values {
+		if areTimestamps {
+			day, _ = calendar.FloorDivide(day, calendar.MicrosPerDay)
+		}
+		slot := &known[int(day)&(len(known)-1)]
+		if slot.day != day {
+			*slot = dayAnswer{day: day, answer: int64(answer(calendar.Midnight(day)))}
+		}
+		out[row] = slot.answer
+	}
+}
+
+type dayAnswer struct{ day, answer int64 }
 
 func (t timestamp) time() time.Time { return time.UnixMicro(int64(t)).UTC() }
 

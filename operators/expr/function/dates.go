@@ -3,7 +3,10 @@ package function
 import (
 	"errors"
 	"math"
+	"time"
 
+	"github.com/oribi-db/oribi/kernels"
+	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr/calendar"
 	"github.com/oribi-db/oribi/operators/expr/decimal"
 	"github.com/oribi-db/oribi/vector"
@@ -28,11 +31,11 @@ func declareDates(r *registry) {
 		rows1(func(c *Call, t timestamp) text { return c.copyText(t.time().Month().String()) }))
 	r.add("last_day", "x", "The last day of the month.", plain, pure1(lastDay))
 	r.add("date_trunc datetrunc", "unit, x", "The start of the unit, such as 'month', that x is in.", MayFail,
-		rows2(truncate), rows2(truncateInstant))
+		rows2(truncate).shortcut(truncateAll), rows2(truncateInstant).shortcut(truncateAll))
 	r.add("date_diff datediff", "unit, from, to", "How many boundaries of the unit lie between two times.", MayFail,
-		countUnits((*calendar.Unit).Boundaries)...)
+		countUnits((*calendar.Unit).Boundaries, boundariesOfAll)...)
 	r.add("date_sub datesub", "unit, from, to", "How many whole units lie between two times.", MayFail,
-		countUnits((*calendar.Unit).Whole)...)
+		countUnits((*calendar.Unit).Whole, func(*Call) bool { return false })...)
 	r.add("age", "to, from", "to - from in years, months, days and time.", MayFail,
 		rows2(func(c *Call, to, from timestamp) interval { return c.pack(calendar.Age(int64(from), int64(to))) }))
 	r.add("time_bucket", "width, x [, origin | offset]", "The start of the bucket that x is in. Buckets count from 2000-01-03, or 2000-01-01 for months.",
@@ -84,6 +87,59 @@ func truncate(c *Call, name string, t timestamp) timestamp {
 	return timestamp(c.must(unit.Truncate(int64(t))))
 }
 
+// soleUnit returns the unit that the first argument names in all rows, if the others are ordinary times that need no offset.
+func (c *Call) soleUnit() *calendar.Unit {
+	const ordinary = 1 << 61
+	if c.row = 0; c.args[0].Len > 1 || c.zone != (calendar.Zone{}) {
+		return nil
+	}
+	for i := range c.args[1:] {
+		if !vector.Between(-ordinary, ordinary).Covers(compute.RangeOf(&c.args[i+1].Vector)) {
+			return nil
+		}
+	}
+	unit, _ := c.unitNamed(c.stringAt(0))
+	return unit
+}
+
+func truncateAll(c *Call) bool {
+	unit := c.soleUnit()
+	if unit == nil {
+		return false
+	}
+	out, times := results[int64](c), load[int64](&c.args[1])
+	if length := unit.Length.Micros; length != 0 {
+		for row, t := range times {
+			_, past := calendar.FloorDivide(t, length)
+			out[row] = t - past
+		}
+		return true
+	}
+	if c.daysUnit != unit {
+		c.daysUnit, c.days = unit, nil
+	}
+	c.answerByDay(out, times, true, func(day time.Time) int {
+		start, _ := unit.Truncate(day.UnixMicro())
+		return int(start / calendar.MicrosPerDay)
+	})
+	kernels.MultiplyInt64(out, out, []int64{calendar.MicrosPerDay})
+	return true
+}
+
+func boundariesOfAll(c *Call) bool {
+	unit := c.soleUnit()
+	if unit == nil || unit.Length.Months != 0 || unit.Length.Days > 1 {
+		return false
+	}
+	out, from, to, length := results[int64](c), load[int64](&c.args[1]), load[int64](&c.args[2]), unit.Length.Pack().Hi
+	for row := range out {
+		first, _ := calendar.FloorDivide(from.at(row), length)
+		last, _ := calendar.FloorDivide(to.at(row), length)
+		out[row] = last - first
+	}
+	return true
+}
+
 // truncateInstant keeps the offset for units below a day, so that an hour that comes twice stays two hours.
 func truncateInstant(c *Call, name string, t instant) instant {
 	offset := c.zone.Offset(int64(t))
@@ -94,7 +150,7 @@ func truncateInstant(c *Call, name string, t instant) instant {
 	return instant(c.zone.Instant(wall))
 }
 
-func countUnits(count func(unit *calendar.Unit, from, to int64) (int64, error)) []overload {
+func countUnits(count func(unit *calendar.Unit, from, to int64) (int64, error), fast func(*Call) bool) []overload {
 	between := func(c *Call, name string, from, to int64) int64 {
 		unit, ok := c.unitNamed(name)
 		if !ok {
@@ -107,7 +163,7 @@ func countUnits(count func(unit *calendar.Unit, from, to int64) (int64, error)) 
 	}
 	var overloads []overload
 	for _, t := range []types.Type{types.Timestamp, types.TimestampTZ, types.Time} {
-		overloads = append(overloads, rows3(between).taking(types.String, t, t))
+		overloads = append(overloads, rows3(between).shortcut(fast).taking(types.String, t, t))
 	}
 	return overloads
 }

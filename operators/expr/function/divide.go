@@ -11,7 +11,7 @@ import (
 
 // divideKernel returns the kernel of // or % on numbers that are held as integers, at one scale.
 func divideKernel(wantRemainder bool) kernel {
-	general := within(errOverflow, rows2(func(c *Call, a, b exact) exact {
+	general := within(ErrOverflow, rows2(func(c *Call, a, b exact) exact {
 		if b == (exact{}) {
 			c.check(errDivisionByZero)
 			return b

@@ -18,7 +18,7 @@ func declareMathematics(r *registry) {
 	r.group = Mathematics
 	ofDouble := func(names, summary string, f func(float64) float64) { r.add(names, "x", summary, plain, pure1(f)) }
 	r.add("abs", "x", "The magnitude of x.", MayFail,
-		within(errOverflow, pure1(decimal.Abs)).shortcut(narrowAbs).deriving(exacts(1, MayFail)),
+		within(ErrOverflow, pure1(decimal.Abs)).shortcut(narrowAbs).deriving(exacts(1, MayFail)),
 		pure1(math.Abs).deriving(floats(1, plain)))
 	r.add("sign", "x", "-1, 0 or 1, as x is negative, zero or positive.", plain, pure1(sign).returning(types.TinyInt))
 	ofDouble("sqrt", "The square root.", math.Sqrt)
@@ -37,9 +37,9 @@ func declareMathematics(r *registry) {
 	})
 	r.add("factorial", "n", "1 * 2 * ... * n.", MayFail, rows1(factorial))
 	r.add("gcd greatest_common_divisor", "a, b", "The greatest common divisor.", MayFail,
-		within(errOverflow, pure2(gcd)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
+		within(ErrOverflow, pure2(gcd)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
 	r.add("lcm least_common_multiple", "a, b", "The least common multiple.", MayFail,
-		within(errOverflow, pure2(lcm)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
+		within(ErrOverflow, pure2(lcm)).taking(types.BigInt, types.BigInt).returning(types.BigInt))
 	ofDouble("sin", "The sine of an angle in radians.", math.Sin)
 	ofDouble("cos", "The cosine.", math.Cos)
 	ofDouble("tan", "The tangent.", math.Tan)
@@ -105,7 +105,7 @@ func factorial(c *Call, n int64) exact {
 		product, fits = decimal.Multiply(product, exact{Lo: uint64(factor)})
 	}
 	if !fits {
-		c.check(errOverflow)
+		c.check(ErrOverflow)
 	}
 	return product
 }

@@ -36,7 +36,21 @@ type search struct {
 	*regexp.Regexp
 	global bool
 	// outline has the literal text that every match has, in order. It is far faster to test than the pattern.
-	outline *like.Pattern
+	outline   *like.Pattern
+	automaton *like.Automaton
+}
+
+func (s *search) matches(text string) bool {
+	if matches, decided := s.automaton.Match(text); decided {
+		return matches
+	}
+	return s.MatchString(text)
+}
+
+// mayMatch is a quick look before the search for where a match lies.
+func (s *search) mayMatch(text string) bool {
+	matches, decided := s.automaton.Match(text)
+	return matches || !decided
 }
 
 // searchFor returns the search for a pattern, set in a frame such as "%s". The options are the argument at optionsAt, if there is one.
@@ -65,7 +79,12 @@ func (c *Call) searchFor(frame, pattern string, optionsAt int) (*search, bool) {
 			return nil, err
 		}
 		s.outline = like.Around("", appendLiterals(nil, tree), "")
-		s.Regexp, err = regexp.Compile(flags + fmt.Sprintf(frame, pattern))
+		if s.Regexp, err = regexp.Compile(flags + fmt.Sprintf(frame, pattern)); err != nil {
+			return nil, err
+		}
+		if tree, err = syntax.Parse(s.String(), syntax.Perl); err == nil {
+			s.automaton, err = like.NewAutomaton(tree)
+		}
 		return s, err
 	})
 }
@@ -86,7 +105,7 @@ func appendLiterals(literals []string, tree *syntax.Regexp) []string {
 func matchesRegexp(frame string) overload {
 	return rows2(func(c *Call, s, pattern string) bool {
 		search, ok := c.searchFor(frame, pattern, 2)
-		return ok && search.MatchString(s)
+		return ok && search.matches(s)
 	}).shortcut(func(c *Call) bool {
 		if !c.hasOnePattern() {
 			return false
@@ -95,7 +114,7 @@ func matchesRegexp(frame string) overload {
 		if ok {
 			out := results[bool](c)
 			for c.row = range c.mark(search.outline).Rows(c.rows) {
-				out[c.row] = search.MatchString(c.stringAt(0))
+				out[c.row] = search.matches(c.stringAt(0))
 			}
 		}
 		return ok
@@ -111,7 +130,7 @@ func extractGroup(c *Call, s, pattern string, group int64) text {
 		return text{}
 	}
 	var match []int
-	if search.outline.Match(s) {
+	if search.mayMatch(s) {
 		match = search.FindStringSubmatchIndex(s)
 	}
 	if int(2*group) >= len(match) || match[2*group] < 0 {
@@ -125,7 +144,7 @@ func replaceMatches(c *Call, s, pattern, replacement string) text {
 	if !ok {
 		return text{}
 	}
-	if !search.outline.Match(s) {
+	if !search.mayMatch(s) {
 		return c.copyText(s)
 	}
 	limit := 1

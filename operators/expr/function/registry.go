@@ -174,12 +174,13 @@ func Resolve(name string, args []coerce.Operand) (Binding, error) {
 		return Binding{}, fmt.Errorf("unknown function %q", name)
 	}
 	var best Binding
+	b := new(Binding)
 	bestCost := -1
 	for i := 0; i < len(d.overloads) && bestCost != 0; i++ {
 		o := &d.overloads[i]
-		b := Binding{Name: d.name, Params: o.params, Result: o.result, Traits: d.traits, kernel: o.kernel}
-		if cost, ok := o.bind(&b, args); ok && (bestCost < 0 || cost < bestCost) {
-			best, bestCost = b, cost
+		*b = Binding{Name: d.name, Params: o.params, Result: o.result, Traits: d.traits, kernel: o.kernel}
+		if cost, ok := o.bind(b, args); ok && (bestCost < 0 || cost < bestCost) {
+			best, bestCost = *b, cost
 		}
 	}
 	if bestCost < 0 {

@@ -17,7 +17,7 @@ func declareRounding(r *registry) {
 	r.group = Mathematics
 	const traits = MayFail | readsConstants
 	r.add("round", "x [, digits]", "x rounded to digits after the point, or before it if negative. A tie goes away from zero.",
-		traits, rounding(decimal.HalfAway, math.Round)...)
+		traits, rounding(decimal.HalfAway, roundHalfAway)...)
 	r.add("round_even roundbankers", "x [, digits]", "As round, but a tie goes to the even neighbour.",
 		traits, rounding(decimal.HalfEven, math.RoundToEven)...)
 	r.add("trunc", "x [, digits]", "As round, but always towards zero.", traits, rounding(decimal.Truncate, math.Trunc)...)
@@ -25,6 +25,12 @@ func declareRounding(r *registry) {
 	r.add("ceil ceiling", "x", "The least whole number that is not below x.", plain, toWhole(decimal.Ceiling, math.Ceil)...)
 	r.add("even", "x", "The next even number, away from zero.", plain,
 		pure1(func(x float64) float64 { return math.Copysign(2*math.Ceil(math.Abs(x)/2), x) }))
+}
+
+// roundHalfAway is math.Round without its branches.
+func roundHalfAway(x float64) float64 {
+	const justBelowHalf = 0.49999999999999994
+	return math.Trunc(x + math.Copysign(justBelowHalf, x))
 }
 
 func toWhole(mode decimal.Rounding, whole func(float64) float64) []overload {
@@ -102,7 +108,7 @@ func roundExact(mode decimal.Rounding) overload {
 		return x
 	}
 	whole, toDigits := rows1(func(c *Call, x exact) exact { return round(c, x, 0) }), rows2(round)
-	return within(errOverflow, overload{kernel: func(c *Call) {
+	return within(ErrOverflow, overload{kernel: func(c *Call) {
 		if len(c.args) == 1 {
 			whole.kernel(c)
 		} else {

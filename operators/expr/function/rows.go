@@ -1,8 +1,6 @@
 package function
 
 import (
-	"fmt"
-
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/operators/expr/decimal"
 	"github.com/oribi-db/oribi/vector"
@@ -10,7 +8,7 @@ import (
 )
 
 // The Go types that stand for SQL's in the signature of a row function,
-// besides bool, int64 (BIGINT), float64 (DOUBLE) and string.
+// besides bool, int64 (BIGINT), float64 (DOUBLE), and string and text (STRING, as a parameter and as a result).
 type (
 	date      int64
 	clock     int64         // TIME
@@ -18,7 +16,6 @@ type (
 	instant   int64         // TIMESTAMP WITH TIME ZONE, in Call.zone
 	interval  vector.Int128 // packed
 	exact     = decimal.Int // any integer or decimal; the overload must say which
-	text      vector.View   // a STRING result, made by Call.copyText or Call.part
 )
 
 // held lists those that a vector holds just as Go does.
@@ -176,53 +173,3 @@ func (c *Call) valueAt(i int) vector.Value { return c.args[i].Value(min(c.row, c
 
 // intAt returns an integer argument in the current row.
 func (c *Call) intAt(i int) int64 { return int64(c.valueAt(i).Int.Lo) }
-
-// Strings are built in memory that no budget accounts for, so there are limits to one, and to those of a batch.
-const (
-	maxTextBytes  = 64 << 20
-	maxBatchBytes = 512 << 20
-)
-
-var errTooLong = fmt.Errorf("the result is too long: the limit is %d MiB for a string, and %d MiB for those of a batch",
-	maxTextBytes>>20, maxBatchBytes>>20)
-
-// hasRoom reports whether the current row may have a string of count times size bytes. If not, the row fails.
-func (c *Call) hasRoom(count int64, size int) bool {
-	if size > 0 && count > int64(min(maxTextBytes, maxBatchBytes-c.textBytes)/size) {
-		return c.check(errTooLong)
-	}
-	return true
-}
-
-// scratch returns an empty buffer, to build a string in and pass to Call.built.
-func (c *Call) scratch() []byte { return c.buffer[:0] }
-
-// built returns a string that was built in Call.scratch.
-func (c *Call) built(buffer []byte) text {
-	c.buffer = buffer
-	return c.copyText(memory.AsString(buffer))
-}
-
-// copyText returns a copy of s as a result.
-func (c *Call) copyText(s string) text {
-	if len(s) > vector.MaxInline {
-		if !c.hasRoom(1, len(s)) {
-			return text{}
-		}
-		c.textBytes += len(s)
-	}
-	return text(c.out.AddString(memory.AsBytes(s)))
-}
-
-// part returns whole[start:end] without copying a long string. whole must be the
-// first argument, and a function that uses part may not use copyText.
-func (c *Call) part(whole string, start, end int) text {
-	bytes := memory.AsBytes(whole[start:end])
-	if len(bytes) <= vector.MaxInline {
-		return text(vector.ShortView(bytes))
-	}
-	a := &c.args[0]
-	place := vector.Values[vector.View](&a.Vector)[min(c.row, a.Len-1)].Tail()
-	c.out.Buffers = a.Buffers
-	return text(vector.LongView(bytes, int(uint32(place)), int(place>>32)+start))
-}

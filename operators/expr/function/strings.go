@@ -1,6 +1,7 @@
 package function
 
 import (
+	"encoding/binary"
 	"errors"
 	"slices"
 	"strings"
@@ -68,20 +69,23 @@ func toUpper(character rune) rune {
 
 // appendMapped changes the case of the 26 letters from first itself, and leaves other scripts to mapping.
 func appendMapped(buffer []byte, s string, first byte, mapping func(rune) rune) []byte {
-	const caseBit, letters = 0x20, 26
+	const ones, letters, caseBitBelowHigh = highBits >> 7, 26, 2
 	start := len(buffer)
-	buffer = append(buffer, s...)
-	for i, b := range buffer[start:] {
-		if b >= utf8.RuneSelf {
-			buffer = buffer[:start+i]
-			for _, character := range s[i:] {
+	buffer = binary.LittleEndian.AppendUint64(append(buffer, s...), 0) // so that the last word is whole
+	for i := start; i < start+len(s); i += 8 {
+		word := binary.LittleEndian.Uint64(buffer[i:])
+		if word&highBits != 0 {
+			buffer = buffer[:i]
+			for _, character := range s[i-start:] {
 				buffer = utf8.AppendRune(buffer, mapping(character))
 			}
-			break
+			return buffer
 		}
-		buffer[start+i] = b ^ byte((int(b-first)-letters)>>8)&caseBit
+		fromFirst := word + uint64(0x80-first)*ones // carries into the high bit of each byte that is at least first
+		isLetter := fromFirst &^ (word + uint64(0x80-first-letters)*ones) & highBits
+		binary.LittleEndian.PutUint64(buffer[i:], word^isLetter>>caseBitBelowHigh)
 	}
-	return buffer
+	return buffer[:start+len(s)]
 }
 
 func trims(left, right bool) []overload {
@@ -97,7 +101,12 @@ func trims(left, right bool) []overload {
 	}
 	isSpace := func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf && unicode.Is(unicode.Zs, r) }
 	return []overload{
-		rows1(func(c *Call, s string) text { return trim(c, s, isSpace) }),
+		rows1(func(c *Call, s string) text {
+			if s != "" && int8(s[0]) > ' ' && int8(s[len(s)-1]) > ' ' {
+				return c.part(s, 0, len(s))
+			}
+			return trim(c, s, isSpace)
+		}),
 		rows2(func(c *Call, s, set string) text {
 			return trim(c, s, func(r rune) bool { return strings.ContainsRune(set, r) })
 		}),

@@ -1,4 +1,4 @@
-// Package like matches strings against the patterns of SQL's LIKE.
+// Package like matches strings against the patterns of SQL's LIKE, and has a fast path for regular expressions.
 //
 // The % signs cut a pattern into segments. The first must match at the start and
 // the last at the end; each one between takes its earliest match, which is always
@@ -95,8 +95,22 @@ func (p *Pattern) Mark(mask vector.Bitmap, v *vector.Vector) {
 			kernels.ScreenViews(mask, views, v.Buffers, longest)
 		}
 	}
+	if suffix := p.suffix; p.open && len(suffix[len(suffix)-1]) > 0 {
+		screenEnds(mask, v, suffix[len(suffix)-1])
+	}
 	for row := range mask.Rows(v.Len) {
 		if !p.Match(memory.AsString(views[row].Bytes(v.Buffers))) {
+			mask.Clear(row)
+		}
+	}
+}
+
+// screenEnds clears the bits of strings that differ from a suffix in its first or its last byte.
+func screenEnds(mask vector.Bitmap, v *vector.Vector, suffix []byte) {
+	views, first, last := vector.Values[vector.View](v), suffix[0], suffix[len(suffix)-1]
+	for row := range mask.Rows(v.Len) {
+		text := views[row].Bytes(v.Buffers)
+		if len(text) < len(suffix) || (text[len(text)-len(suffix)]^first)|(text[len(text)-1]^last) != 0 {
 			mask.Clear(row)
 		}
 	}
@@ -105,7 +119,9 @@ func (p *Pattern) Mark(mask vector.Bitmap, v *vector.Vector) {
 func byLength(a, b []byte) int { return len(a) - len(b) }
 
 func (s segment) cutStart(text []byte) (rest []byte, ok bool) {
-	text, ok = bytes.CutPrefix(text, s[0])
+	if ok = true; len(s[0]) > 0 {
+		text, ok = bytes.CutPrefix(text, s[0])
+	}
 	for _, piece := range s[1:] {
 		if !ok || len(text) == 0 {
 			return nil, false
@@ -117,7 +133,9 @@ func (s segment) cutStart(text []byte) (rest []byte, ok bool) {
 }
 
 func (s segment) cutEnd(text []byte) (rest []byte, ok bool) {
-	text, ok = bytes.CutSuffix(text, s[len(s)-1])
+	if ok = true; len(s[len(s)-1]) > 0 {
+		text, ok = bytes.CutSuffix(text, s[len(s)-1])
+	}
 	for i := len(s) - 2; i >= 0; i-- {
 		if !ok || len(text) == 0 {
 			return nil, false
