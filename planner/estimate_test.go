@@ -53,6 +53,8 @@ func TestFiltersReachTheLargeScans(t *testing.T) {
 			JOIN items USING (item) WHERE brand = 1`,
 		"scalar subquery": `SELECT id FROM sales JOIN items USING (item)
 			WHERE brand = 1 AND id > (SELECT avg(id) FROM sales other WHERE other.item = items.item)`,
+		"equal columns": `SELECT item FROM items WHERE brand = 1 AND item IN
+			(SELECT STRAIGHT_JOIN b.item FROM offers a JOIN items b ON a.item = b.item JOIN sales c ON a.item = c.item)`,
 		"exists":     "SELECT item FROM items WHERE brand = 1 AND EXISTS (FROM sales WHERE sales.item = items.item)",
 		"not exists": "SELECT item FROM items WHERE brand = 1 AND NOT EXISTS (FROM sales WHERE sales.item = items.item)",
 		"outer join": "SELECT items.item, id FROM items LEFT JOIN sales USING (item) WHERE brand = 1",

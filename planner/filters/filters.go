@@ -71,7 +71,7 @@ type target struct {
 }
 
 // enter goes on with an expression that is new, if a scan could test it.
-func (d *descent) enter(node plan.Node, e *expr.Expr) {
+func (d *descent) enter(node plan.Node, e *expr.Expr) (equals []*expr.Expr) {
 	const mostParts = 32
 	parts, readsColumn := 0, false
 	e.Walk(func(part *expr.Expr) bool {
@@ -79,19 +79,21 @@ func (d *descent) enter(node plan.Node, e *expr.Expr) {
 		return parts <= mostParts
 	})
 	if readsColumn && parts <= mostParts && !expr.CanFail(e) && !expr.Volatile(e) {
-		d.visit(node, e)
+		return d.visit(node, e)
 	}
+	return nil
 }
 
-func (d *descent) visit(node plan.Node, e *expr.Expr) {
+// visit returns the expressions of the node's columns that the joins in it have made equal to e.
+func (d *descent) visit(node plan.Node, e *expr.Expr) (equals []*expr.Expr) {
 	before := len(d.targets)
 	switch node := node.(type) {
 	case *plan.Scan:
 		d.targets = append(d.targets, target{scan: node, expr: e})
 	case *plan.Filter:
-		d.visit(node.Input, e)
+		equals = d.visit(node.Input, e)
 	case *plan.Exchange:
-		d.visit(node.Input, e)
+		equals = d.visit(node.Input, e)
 	case *plan.Sort:
 		if node.Top <= 0 {
 			d.visit(node.Input, e)
@@ -115,11 +117,12 @@ func (d *descent) visit(node plan.Node, e *expr.Expr) {
 			d.enter(branch, sources.Apply(e))
 		}
 	case *plan.Join:
-		d.visitJoin(node, e)
+		equals = d.visitJoin(node, e)
 	}
 	if len(d.targets) > before {
 		d.passed = append(d.passed, node)
 	}
+	return equals
 }
 
 // followsFrom reports whether rows that are equal in keys are sure to be equal in e.
@@ -145,7 +148,7 @@ func translate(e *expr.Expr, from, to []*expr.Expr) *expr.Expr {
 }
 
 // visitJoin goes into the input that has e's columns, and into the other one too if the keys give e there.
-func (d *descent) visitJoin(join *plan.Join, e *expr.Expr) {
+func (d *descent) visitJoin(join *plan.Join, e *expr.Expr) (equals []*expr.Expr) {
 	ownKeys, otherKeys := make([]*expr.Expr, len(join.Keys)), make([]*expr.Expr, len(join.Keys))
 	for i, key := range join.Keys {
 		ownKeys[i], otherKeys[i] = key.Left, key.Right
@@ -156,17 +159,25 @@ func (d *descent) visitJoin(join *plan.Join, e *expr.Expr) {
 		own, other, ownKeys, otherKeys = other, own, otherKeys, ownKeys
 		padded, picksAmongRows = join.Kind.KeepsUnmatchedLeft(), join.AsOf != nil || join.Kind == plan.Single
 	} else if columns.Intersects(right) || join.Kind == plan.Mark && columns.Has(join.Mark.ID) {
-		return
+		return nil
 	}
 	// Dropping a row from a padded side leaves NULLs in its place, which the filter's join must drop too.
 	if padded && join.Kind.YieldsLeft() && join.Kind.YieldsRight() && (d.keepsNull || !expr.PropagatesNulls(e, columns)) {
-		return
+		return nil
 	}
 	twin := translate(e, ownKeys, otherKeys)
-	if twin != nil {
-		d.enter(other, twin)
+	if twin == nil && picksAmongRows {
+		return nil
 	}
-	if twin != nil || !picksAmongRows {
-		d.visit(own, e)
+	equals = d.visit(own, e)
+	for i := 0; twin == nil && i < len(equals); i++ {
+		twin = translate(equals[i], ownKeys, otherKeys)
 	}
+	if twin == nil {
+		return equals
+	}
+	if twins := d.enter(other, twin); join.Kind == plan.Inner {
+		equals = append(append(equals, twin), twins...)
+	}
+	return equals
 }
