@@ -25,6 +25,8 @@ type files struct {
 	root   *os.Root // nil if SQL may read nothing or everything
 	names  []string // the root's absolute paths, with and without links
 
+	footers parquet.Footers
+
 	mu    sync.Mutex
 	stats map[string]*stats.Handle
 }
@@ -102,7 +104,7 @@ func (f *files) openParquet(paths []string) (table logical.Table, err error) {
 			return logical.Table{}, err
 		}
 	}
-	data, err := parquet.Open(f.system, names...)
+	data, err := parquet.Open(f.system, &f.footers, names...)
 	if err != nil {
 		return logical.Table{}, err
 	}

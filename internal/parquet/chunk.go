@@ -27,9 +27,9 @@ type chunkReader struct {
 	compression compression
 	rows        int // in the row group
 
-	offset, limit int64 // the bytes after the current page
-	location      pageLocation
-	dictionary    dictionary
+	first, offset, limit int64 // where the chunk starts, the current page ends, and the chunk ends
+	location             pageLocation
+	dictionary           dictionary
 
 	// The current page.
 	start, end int           // its rows
@@ -61,10 +61,14 @@ func (c *chunkReader) begin(m morsel, column *column) error {
 	if c.offset < 0 || meta.Size < 0 || meta.Size > m.file.size-c.offset {
 		return damaged("the column lies outside it")
 	}
-	c.limit, c.start, c.end = c.offset+meta.Size, 0, 0
+	c.first, c.limit = c.offset, c.offset+meta.Size
+	c.rewind()
 	c.dictionary.reset()
 	return checkCodec(meta.Codec)
 }
+
+// rewind goes back to before the first page.
+func (c *chunkReader) rewind() { c.offset, c.start, c.end = c.first, 0, 0 }
 
 // seek loads the page that holds a row, reading only the headers of those before it.
 func (c *chunkReader) seek(row int) error {

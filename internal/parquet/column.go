@@ -18,6 +18,7 @@ type columnReader struct {
 	chunk   chunkReader
 	sqlType types.Type
 	missing bool // from the current file
+	passed  int  // the rows of the row group that lie behind
 
 	// Pages leave NULLs out, so a row's value is found by counting the valid rows before it.
 	countedRows, countedValues int
@@ -45,7 +46,7 @@ func (c *columnReader) free() {
 
 func (c *columnReader) begin(m morsel, field int) error {
 	column := m.file.column(field)
-	if c.missing = column == nil; c.missing {
+	if c.missing, c.passed = column == nil, 0; c.missing {
 		return nil
 	}
 	return c.chunk.begin(m, column)
@@ -61,6 +62,10 @@ func (c *columnReader) load(start, n int, rows []int32) (vector.Loader, error) {
 		out.SetConst(c.sqlType, vector.NullValue, n)
 		return compute.Loader(out), nil
 	}
+	if start < c.passed {
+		c.chunk.rewind()
+	}
+	c.passed = start + n
 	first, last := start, start+n-1
 	if rows != nil {
 		first, last = start+int(rows[0]), start+int(rows[len(rows)-1])

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 	"time"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/oribi-db/oribi/internal/memory"
 )
 
 const (
@@ -90,13 +93,17 @@ func damaged(what string, args ...any) error {
 	return fmt.Errorf("the file is damaged: "+what, args...)
 }
 
-func readFile(files fs.FS, name string) (*file, error) {
+func readFile(files fs.FS, footers *Footers, name string) (*file, error) {
 	opened, info, err := openHandle(files, name)
 	if err != nil {
 		return nil, err
 	}
 	defer opened.close()
-	meta, err := readFooter(opened, info.Size())
+	encoded, err := readFooter(opened, info.Size())
+	if err != nil {
+		return nil, err
+	}
+	meta, err := footers.decode(encoded)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +115,7 @@ func readFile(files fs.FS, name string) (*file, error) {
 	return f, f.checkGroups(meta.Rows, leaves)
 }
 
-func readFooter(from handle, size int64) (*footer, error) {
+func readFooter(from handle, size int64) ([]byte, error) {
 	var trailer [trailerSize]byte
 	room := size - trailerSize - int64(len(magic))
 	if room < 0 {
@@ -127,12 +134,39 @@ func readFooter(from handle, size int64) (*footer, error) {
 		return nil, damaged("the footer is longer than the file")
 	}
 	bytes := make([]byte, length)
-	if err := from.read(bytes, size-trailerSize-length); err != nil {
-		return nil, err
+	return bytes, from.read(bytes, size-trailerSize-length)
+}
+
+// maxKeptFooters bounds the encoded bytes of the footers that are kept. Decoded, they take a few times as much.
+const maxKeptFooters = 4 << 20
+
+// Footers spares queries the decoding of footers that others have read. It knows them by
+// their very bytes, so it cannot go stale. The zero value is ready for concurrent use.
+type Footers struct {
+	mu      sync.Mutex
+	decoded map[string]*footer
+	size    int
+}
+
+// decode keeps encoded, which must not change afterwards. Nor may the result.
+func (f *Footers) decode(encoded []byte) (*footer, error) {
+	f.mu.Lock()
+	meta := f.decoded[string(encoded)]
+	f.mu.Unlock()
+	if meta != nil {
+		return meta, nil
 	}
-	meta := &footer{}
-	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(bytes)).Decode(meta); err != nil {
+	meta = &footer{}
+	if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(encoded)).Decode(meta); err != nil {
 		return nil, damaged("footer: %v", err)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.size += len(encoded); f.decoded == nil || f.size > maxKeptFooters {
+		f.decoded, f.size = map[string]*footer{}, len(encoded)
+	}
+	if f.size <= maxKeptFooters {
+		f.decoded[memory.AsString(encoded)] = meta
 	}
 	return meta, nil
 }

@@ -20,8 +20,8 @@ type reader struct {
 // Seek moves to just before the first batch of a morsel.
 func (r *reader) Seek(index int) error {
 	next := r.table.morsels[index]
-	// Further on in the same row group, dictionaries and pages are still good.
-	if next.group != r.morsel.group || next.start < r.end {
+	// Within a row group, each column goes back only if it has to.
+	if next != r.morsel {
 		r.morsel = morsel{}
 		for i, field := range r.fields {
 			if err := r.columns[i].begin(next, field); err != nil {
@@ -29,13 +29,13 @@ func (r *reader) Seek(index int) error {
 			}
 		}
 	}
-	r.morsel, r.start, r.end = next, next.start, next.start
+	r.morsel, r.start, r.end = next, 0, 0
 	return nil
 }
 
 // Next moves to the next batch and returns its length.
 func (r *reader) Next(limit int) (int, error) {
-	r.start, r.end = r.end, min(r.morsel.end, r.end+limit)
+	r.start, r.end = r.end, min(int(r.morsel.group.Rows), r.end+limit)
 	return r.end - r.start, nil
 }
 

@@ -120,7 +120,7 @@ func randomFile(t *testing.T, random *rand.Rand, of testType, encoded encoding.E
 }
 
 func openBytes(file []byte) (*Table, error) {
-	return Open(fstest.MapFS{"t.parquet": {Data: file}}, "t.parquet")
+	return Open(fstest.MapFS{"t.parquet": {Data: file}}, &Footers{}, "t.parquet")
 }
 
 // readField returns every value of a field.
@@ -171,9 +171,17 @@ func checkRandomRows(t *testing.T, random *rand.Rand, table *Table, want []vecto
 	reader := table.NewReader([]int{0}, nil)
 	defer reader.Close()
 	var v vector.Vector
-	for morsel := range table.Morsels() {
+	for pass := range 2 * table.Morsels() {
+		morsel := pass / 2
 		if err := reader.Seek(morsel); err != nil {
 			t.Fatal(err)
+		}
+		if pass%2 == 0 { // a false start, so that the reader has to go back
+			_, _ = reader.Next(random.IntN(100))
+			if n, _ := reader.Next(10); n > 0 {
+				_, _ = reader.Column(0, nil)
+			}
+			continue
 		}
 		for n, _ := reader.Next(3); n > 0; n, _ = reader.Next(1 + random.IntN(700)) {
 			batch, all := want[:n], make([]int32, n)
@@ -227,19 +235,6 @@ func TestReadsWhatWasWritten(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestLargeRowGroupsAreCut(t *testing.T) {
-	type row struct{ C int64 }
-	rows, want := make([]row, 2*morselRows+5), make([]vector.Value, 2*morselRows+5)
-	for i := range rows {
-		rows[i].C, want[i] = int64(i), vector.IntValue(int64(i))
-	}
-	table, err := openBytes(write(t, rows))
-	if err != nil || table.Morsels() != 3 {
-		t.Fatalf("got %v and %v, want 3 morsels", table, err)
-	}
-	checkRandomRows(t, rand.New(rand.NewPCG(1, 1)), table, want)
 }
 
 // A changed byte gives an error that names the file, or else as many rows as before.

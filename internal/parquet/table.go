@@ -21,13 +21,6 @@ import (
 	"github.com/oribi-db/oribi/internal/source"
 )
 
-const (
-	// morselRows is where a row group is cut, so that a file of few groups still runs on many threads.
-	morselRows = 256 << 10
-	// maxGroupMorsels keeps a damaged row count from sizing the list of morsels.
-	maxGroupMorsels = 1024
-)
-
 // A Table is the rows of one or more files, in order. It keeps no file open.
 type Table struct {
 	fields  []source.Field
@@ -35,16 +28,15 @@ type Table struct {
 	rows    int64
 }
 
-// A morsel is the rows from start up to end of a row group.
+// A morsel is a row group that has rows.
 type morsel struct {
-	file       *file
-	group      *rowGroup
-	start, end int
+	file  *file
+	group *rowGroup
 }
 
 // Open reads the footers of the files that patterns name or match, as in
 // fs.Glob. Their columns are united by name: one that a file lacks is NULL there.
-func Open(files fs.FS, patterns ...string) (*Table, error) {
+func Open(files fs.FS, footers *Footers, patterns ...string) (*Table, error) {
 	var united unitedSchema
 	table := &Table{}
 	for _, pattern := range patterns {
@@ -53,7 +45,7 @@ func Open(files fs.FS, patterns ...string) (*Table, error) {
 			return nil, err
 		}
 		for _, name := range names {
-			f, err := readFile(files, name)
+			f, err := readFile(files, footers, name)
 			if err != nil {
 				return nil, fileError(name, err)
 			}
@@ -90,13 +82,9 @@ func match(files fs.FS, pattern string) ([]string, error) {
 
 func (t *Table) addMorsels(f *file) {
 	for i := range f.groups {
-		group := &f.groups[i]
-		rows := int(group.Rows)
-		step := max(morselRows, rows/maxGroupMorsels)
-		for start := 0; start < rows; start += step {
-			t.morsels = append(t.morsels, morsel{file: f, group: group, start: start, end: min(rows, start+step)})
+		if group := &f.groups[i]; group.Rows > 0 {
+			t.morsels, t.rows = append(t.morsels, morsel{file: f, group: group}), t.rows+group.Rows
 		}
-		t.rows += group.Rows
 	}
 }
 

@@ -22,6 +22,9 @@ import (
 	"github.com/oribi-db/oribi/vector/types"
 )
 
+// footers is shared by the tests, as it is by the queries of a database.
+var footers Footers
+
 func write[Row any](t *testing.T, rows []Row) []byte {
 	var file bytes.Buffer
 	if err := library.Write(&file, rows); err != nil {
@@ -62,7 +65,7 @@ func testFiles(t *testing.T) fstest.MapFS {
 }
 
 func TestGlobUnitesColumnsByName(t *testing.T) {
-	table, err := Open(testFiles(t), "a*.parquet")
+	table, err := Open(testFiles(t), &footers, "a*.parquet")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -93,13 +96,13 @@ func TestErrorsNameTheFile(t *testing.T) {
 		"[ab]*parquet": {`"ID"`, `"a2.parquet"`, `"b.parquet"`},
 		"bad.parquet":  {`"bad.parquet"`, "UTF-8"},
 	} {
-		table, err := Open(files, pattern)
+		table, err := Open(files, &footers, pattern)
 		if err == nil {
 			_, err = readField(table, 0, nil)
 		}
 		wantError(t, err, parts...)
 	}
-	table, _ := Open(files, "a1.parquet")
+	table, _ := Open(files, &footers, "a1.parquet")
 	files["a1.parquet"] = files["b.parquet"]
 	_, err := readField(table, 0, nil)
 	wantError(t, err, `"a1.parquet"`, "changed")
@@ -141,7 +144,7 @@ func TestPublicFiles(t *testing.T) {
 	names, _ := fs.Glob(files, "*.parquet")
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
-			table, err := Open(files, name)
+			table, err := Open(files, &footers, name)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -172,7 +175,7 @@ func checkPublicColumn(t *testing.T, table *Table, field int, values []vector.Va
 	described, row := table.Fields()[field], 0
 	for i, m := range table.morsels {
 		bounds := table.Bounds(i, field)
-		for _, value := range values[row:][:m.end-m.start] {
+		for _, value := range values[row:][:m.group.Rows] {
 			if row++; !within(bounds, value) {
 				t.Fatalf("%s: %v is outside %v", described.Name, value, bounds)
 			}

@@ -13,6 +13,9 @@ const (
 	piecesPerWorker = 4
 	// minPieceRows is the size below which a piece is not worth waking a thread for.
 	minPieceRows = 4 * vector.DefaultBatchSize
+	// minEncodedRows is the least piece of an encoded table, unless a worker would otherwise have none.
+	// The parts of a morsel may lie on one page, which each of their workers then decompresses.
+	minEncodedRows = 256 << 10
 )
 
 // A share is the run of a table's pieces that one node reads. A piece is a morsel,
@@ -29,6 +32,9 @@ func shareOf(table source.Table, config pipeline.Config) share {
 	if workers := config.Threads * nodes; morsels > 0 && workers > 1 && table.Rows() > 0 {
 		s.morselRows = int(table.Rows() / int64(morsels))
 		forWorkers := min(divideUp(piecesPerWorker*workers, morsels), s.morselRows/minPieceRows)
+		if _, encoded := table.(source.Encoded); encoded {
+			forWorkers = min(forWorkers, max(workers/morsels, s.morselRows/minEncodedRows))
+		}
 		s.parts = max(forWorkers, divideUp(nodes, morsels))
 	}
 	s.first = morsels * s.parts * config.Node / nodes
