@@ -118,10 +118,24 @@ func (p *Prober) lookupSwiss(ids []int32, keys []*vector.Vector) {
 		}
 	}
 	if len(t.hashedStrings) > 0 {
-		for _, row := range candidates {
-			if ids[row] >= 0 && !p.sameStrings(row, ids[row]) {
-				ids[row] = p.search(row, hashes[row])
-			}
+		p.verifyStrings(ids, hashes)
+	}
+}
+
+// verifyStrings compares the bytes of the keys whose words are equal.
+func (p *Prober) verifyStrings(ids []int32, hashes []uint64) {
+	rows := p.rows.NonNegative(ids)
+	if len(rows) == 0 {
+		return
+	}
+	found := p.mismatches[:len(rows)]
+	compute.GatherRows(found, ids, rows)
+	for column := range p.table.hashedStrings {
+		p.table.store.Loader(column).Load(&p.flat, found) // only to fetch the strings into the cache, all at once
+	}
+	for i, row := range rows {
+		if !p.sameStrings(row, found[i]) {
+			ids[row] = p.search(row, hashes[row])
 		}
 	}
 }
