@@ -162,9 +162,17 @@ func (g *generator) scalarSubquery(s scope, k kind) *node {
 	return sql("(SELECT {} FROM {}{})", g.overAggregates(scope{columns: from.columns}, s, k), from.node, g.where(s, from))
 }
 
+// narrowed casts a decimal aggregate, as DuckDB rounds whatever it unites with a DECIMAL of 38 digits.
+func narrowed(aggregate *node, k kind) *node {
+	if k != decimal {
+		return aggregate
+	}
+	return sql("CAST({} AS DECIMAL(22,3))", aggregate)
+}
+
 // overAggregates is an aggregate of rows, at times within an expression that may also use others.
 func (g *generator) overAggregates(rows, others scope, k kind) *node {
-	aggregate := g.aggregate(rows, k)
+	aggregate := narrowed(g.aggregate(rows, k), k)
 	if k == inexact || g.percent(75) {
 		return aggregate
 	}

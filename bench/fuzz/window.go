@@ -16,9 +16,9 @@ func (g *generator) windowSelect(outer scope, kinds []kind) *node {
 			return plain
 		case !positional && k != inexact && g.percent(50):
 			positional = true
-			return g.positionalWindow(s, k).or(plain)
+			return narrowed(g.positionalWindow(s, k), k).or(plain)
 		}
-		return g.peerWindow(s, k).or(plain)
+		return narrowed(g.peerWindow(s, k), k).or(plain)
 	})
 	qualify := g.clause(15, " QUALIFY {} <= 2", func() *node {
 		return sql("rank() OVER ({}ORDER BY {})", g.partition(s), g.sortKey(s))
