@@ -57,6 +57,7 @@ func TestFiltersReachTheLargeScans(t *testing.T) {
 			(SELECT STRAIGHT_JOIN b.item FROM offers a JOIN items b ON a.item = b.item JOIN sales c ON a.item = c.item)`,
 		"exists":     "SELECT item FROM items WHERE brand = 1 AND EXISTS (FROM sales WHERE sales.item = items.item)",
 		"not exists": "SELECT item FROM items WHERE brand = 1 AND NOT EXISTS (FROM sales WHERE sales.item = items.item)",
+		"not in":     "SELECT item FROM items WHERE brand = 1 AND item NOT IN (SELECT item FROM sales)",
 		"outer join": "SELECT items.item, id FROM items LEFT JOIN sales USING (item) WHERE brand = 1",
 	}
 	s := open(t, shop)

@@ -63,6 +63,7 @@ func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 		result := b.bindQuery(c.syntax.Query, env).as(c.syntax.Alias)
 		c.binding = false
 		if !c.isWorthSharing(result.node) {
+			b.query.Repeats = b.query.Repeats || c.syntax.Materialization == sql.NotMaterialized
 			return result
 		}
 		c.shared, c.result = len(b.query.Shared), result

@@ -29,8 +29,9 @@ func (s *scan) filteredColumn(id expr.ColumnID) Values {
 	if low, high, ok := s.rangeOfHits(v); ok {
 		within, all := s.countWithin(v.field, low, high, false)
 		if share := max((high-low+1)/v.Span(), within/max(all, 1)); share <= narrowShare {
-			v.low, v.high, v.Domain, v.reshaped = low, high, max(1, min(v.Domain*share, high-low+1)), true
-			v, rows = v.among(v.Domain), rows*share
+			domain := max(1, min(v.Domain*share, high-low+1))
+			rows *= domain / v.Domain
+			v.low, v.high, v.Distinct, v.Domain, v.reshaped = low, high, domain, domain, true
 		}
 	}
 	return narrow(v, id, s.node.Predicates, rows, s.rows)

@@ -27,7 +27,7 @@ func (q *Query) Unshare(shared int) {
 		}
 		reader.Shared, q.Shared = len(q.Shared), append(q.Shared, root)
 	}
-	q.Shared[shared] = &plan.Values{}
+	q.Shared[shared], q.Repeats = &plan.Values{}, true
 }
 
 // Readers returns the scans of a shared subplan.

@@ -15,6 +15,8 @@ type Query struct {
 	Tables []Table // one for each of Plan.Sources
 	// Materialized lists the shared subplans, by their index as bound, that the query wants computed only once.
 	Materialized []int
+	// Repeats is set if a WITH query is meant to be computed once for each use, so its copies must not be merged again.
+	Repeats bool
 
 	columns expr.ColumnID
 }

@@ -12,7 +12,7 @@ import (
 func mergeAggregates(q *logical.Query) {
 	var candidates []*plan.Aggregate
 	walk(q, func(node plan.Node) {
-		if aggregate, ok := node.(*plan.Aggregate); ok && isWorthMerging(aggregate) {
+		if aggregate, ok := node.(*plan.Aggregate); ok && isWorthMerging(q, aggregate) {
 			candidates = append(candidates, aggregate)
 		}
 	})
@@ -49,9 +49,9 @@ func mergeAggregates(q *logical.Query) {
 
 // isWorthMerging leaves out plain groupings of one table: runtime filters, which
 // do not reach into a shared subplan, may save them more than sharing would.
-func isWorthMerging(aggregate *plan.Aggregate) bool {
+func isWorthMerging(q *logical.Query, aggregate *plan.Aggregate) bool {
 	_, overJoin := aggregate.Input.(*plan.Join)
-	return aggregate.Sets == nil && (overJoin || len(aggregate.Groups) == 0)
+	return aggregate.Sets == nil && (overJoin && !q.Repeats || len(aggregate.Groups) == 0)
 }
 
 type mergedAggregate struct {

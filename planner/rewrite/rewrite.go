@@ -38,7 +38,10 @@ func Apply(q *logical.Query) {
 	inlineShared(q)
 	mergeAggregates(q)
 	transform(q, pushLimit)
-	walk(q, extractKeys)
+	walk(q, func(node plan.Node) {
+		notInToAnti(q, node)
+		extractKeys(node)
+	})
 	PruneColumns(q)
 }
 
