@@ -69,6 +69,22 @@ func TestResultIsASnapshotInOrder(t *testing.T) {
 	}
 }
 
+func TestFewLongRowsAreStreamed(t *testing.T) {
+	db := open(t, Options{})
+	result, err := db.Query(t.Context(), "SELECT repeat('x', 9000000 + range) FROM range(10)")
+	must(t, err)
+	defer result.Release()
+	want := 9_000_000
+	for ; result.Next(); want++ {
+		if column := result.Record().Column(0).(*array.String); column.Len() != 1 || column.ValueLen(0) != want {
+			t.Fatalf("got %d rows, the first of %d bytes, want one of %d", column.Len(), column.ValueLen(0), want)
+		}
+	}
+	if result.Err() != nil || want != 9_000_010 {
+		t.Errorf("ended at %d with %v", want, result.Err())
+	}
+}
+
 func TestStoppingAQueryFreesIt(t *testing.T) {
 	forEachConfiguration(t, func(t *testing.T, c configuration) {
 		db := open(t, Options{Threads: c.threads})

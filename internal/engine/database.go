@@ -6,8 +6,8 @@
 //
 //	text ─parse─▶ Script ─bind─▶ ─optimize─▶ plan ─operators.Run─▶ Rows, or a table
 //
-// A statement is planned anew each time that it runs. Only a query whose rows are
-// streamed gets a goroutine; all other statements run on the caller's. Whatever a
+// A statement is planned anew each time that it runs. A query whose rows are streamed
+// gets a goroutine, unless it is tiny; all else runs on the caller's. Whatever a
 // statement holds is given back by its end method, which Database.Close waits for.
 package engine
 

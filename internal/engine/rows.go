@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
@@ -9,16 +10,19 @@ import (
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
+	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/bind"
-	"github.com/oribi-db/oribi/planner/explain"
 	"github.com/oribi-db/oribi/planner/logical"
-	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/arrowio"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
-// readAhead is how many finished records may wait for the reader.
-const readAhead = 8
+const (
+	// readAhead is how many finished records may wait for the reader.
+	readAhead = 8
+	// A query of at most tinyRows runs on the caller's goroutine, as starting another would be much of its cost.
+	tinyRows = 1 << 14
+)
 
 // Rows hands the records of a result to one goroutine.
 type Rows struct {
@@ -61,7 +65,7 @@ func (r *Rows) Close() {
 	r.ended = true
 }
 
-// stream plans a query and starts it on a goroutine of its own.
+// stream plans a query and starts it.
 func (s *Session) stream(ctx context.Context, node *sql.Query, parameters []*expr.Expr) (*Rows, error) {
 	st, err := s.begin(ctx, parameters)
 	if err != nil {
@@ -80,12 +84,57 @@ func (s *Session) stream(ctx context.Context, node *sql.Query, parameters []*exp
 		return nil, err
 	}
 	rows := &Rows{schema: shape.schema, records: make(chan arrow.Record, readAhead), ctx: ctx, stop: st.cancel}
+	run := func(send func(*pipeline.Worker, arrow.Record) error) {
+		rows.failure = pipeline.Guard(func() error { return st.run(query, shape.sink(send)) })
+	}
+	end := func() {
+		st.end()
+		close(rows.records)
+	}
+	if isTiny(query) {
+		if run(rows.sendWithoutWaiting); !errors.Is(rows.failure, errNoRoom) {
+			end()
+			return rows, nil
+		}
+		for range len(rows.records) {
+			(<-rows.records).Release()
+		}
+	}
 	go func() {
-		defer close(rows.records)
-		defer st.end()
-		rows.failure = pipeline.Guard(func() error { return st.run(query, shape.sink(rows.sendInOrder)) })
+		defer end()
+		run(rows.sendInOrder)
 	}()
 	return rows, nil
+}
+
+// isTiny reports whether no step of a query can see more than tinyRows rows, however its joins match.
+func isTiny(query *logical.Query) bool {
+	bound := 1.0
+	plan.Walk(query.Root, func(node plan.Node) {
+		switch node := node.(type) {
+		case *plan.Scan:
+			bound *= float64(uint64(query.Tables[node.Source].Data.Rows())) + 1 // Unknown, -1, counts as huge.
+		case *plan.Values:
+			bound *= float64(len(node.Tuples) + 1)
+		case *plan.Aggregate:
+			bound *= float64(len(node.Sets) + 1)
+		}
+	})
+	return bound <= tinyRows && len(query.Shared) == 0 && query.Nodes <= 1
+}
+
+// errNoRoom stops a tiny query whose rows are so long that it must be streamed after all.
+var errNoRoom = errors.New("the result does not fit its buffer")
+
+func (r *Rows) sendWithoutWaiting(w *pipeline.Worker, record arrow.Record) error {
+	return w.InOrder(func(*pipeline.Worker) error {
+		select {
+		case r.records <- record:
+			return nil
+		default:
+			return errNoRoom
+		}
+	})
 }
 
 func (r *Rows) sendInOrder(w *pipeline.Worker, record arrow.Record) error {
@@ -114,42 +163,6 @@ func (st *statement) discardRows(node *sql.Query) error {
 		record.Release()
 		return nil
 	}))
-}
-
-func reportRows(report explain.Report) (*Rows, error) {
-	shape := shapeOf(report.Fields)
-	var records []arrow.Record
-	builder := arrowio.NewRecordBuilder(shape.schema, shape.types, func(record arrow.Record) error {
-		records = append(records, record)
-		return nil
-	})
-	if len(report.Rows) > 0 {
-		if err := builder.Push(reportBatch(report)); err != nil {
-			return nil, err
-		}
-	}
-	err := builder.Flush()
-	rows := &Rows{schema: shape.schema, records: make(chan arrow.Record, len(records)), ctx: context.Background(), stop: func(error) {}}
-	for _, record := range records {
-		rows.records <- record
-	}
-	close(rows.records)
-	return rows, err
-}
-
-func reportBatch(report explain.Report) *vector.Batch {
-	batch := &vector.Batch{}
-	batch.Reset(len(report.Fields), len(report.Rows))
-	values := make([]vector.Value, len(report.Rows))
-	for i, field := range report.Fields {
-		for row := range values {
-			values[row] = report.Rows[row][i]
-		}
-		column := &vector.Vector{}
-		column.SetValues(field.Type, values...)
-		batch.Set(i, column)
-	}
-	return batch
 }
 
 // A resultShape is the columns of a result, in Arrow's terms and in ours.

@@ -7,8 +7,6 @@ import (
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/planner/bind"
 	"github.com/oribi-db/oribi/planner/explain"
-	"github.com/oribi-db/oribi/vector"
-	"github.com/oribi-db/oribi/vector/types"
 )
 
 func (st *statement) show(node *sql.Show) error {
@@ -69,19 +67,4 @@ func (st *statement) described(node *sql.Describe) (fields []source.Field, prima
 		return nil, nil, err
 	}
 	return outputFields(query), nil, nil
-}
-
-// startReport gives the statement a result whose columns are all text.
-func (st *statement) startReport(columns ...string) {
-	for _, name := range columns {
-		st.report.Fields = append(st.report.Fields, source.Field{Name: name, Type: types.String})
-	}
-}
-
-func (st *statement) addReportRow(cells ...string) {
-	row := make([]vector.Value, len(cells))
-	for i, cell := range cells {
-		row[i].Bytes = cell
-	}
-	st.report.Rows = append(st.report.Rows, row)
 }
