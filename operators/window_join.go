@@ -27,7 +27,7 @@ func (b *builder) newWindowJoin(env pipeline.Env, node *plan.Window, input pipel
 	scan := func() pipeline.Stream {
 		return &sharedScan{result: rows, bufferScan: bufferScan{env: pipeline.Env{Instance: env.Instance}, columns: columns, fields: fields}}
 	}
-	grouping, lookup := &plan.Aggregate{}, &plan.Join{Kind: plan.Inner}
+	grouping, lookup := &plan.Aggregate{Input: node.Input}, &plan.Join{Kind: plan.Inner}
 	// The keys of the groups need ids that no column here has.
 	freeID := slices.Max(slices.Collect(needed.Union(node.Columns().Set()).All())) + 1
 	for i, key := range node.PartitionBy {
