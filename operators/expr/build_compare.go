@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/oribi-db/oribi/operators/expr/coerce"
 	"github.com/oribi-db/oribi/operators/expr/decimal"
@@ -60,10 +61,24 @@ func comparands(exprs ...*Expr) ([]*Expr, error) {
 	return unified, nil
 }
 
+// parseText casts the strings among the operands of an equality, if they meet a date, a time or a BOOLEAN.
+func parseText(operands []*Expr) {
+	other := slices.IndexFunc(operands, func(e *Expr) bool { return e.Type.HeldAsInteger() && !e.Type.IsNumeric() && e.Type != types.Null })
+	for i, e := range operands {
+		if other >= 0 && e.Type == types.String && e.Op != OpConst {
+			operands[i] = &Expr{Op: OpCast, Type: operands[other].Type, Args: []*Expr{e}}
+		}
+	}
+}
+
 // Compare returns a comparison. A constant goes to the right, and takes the other
 // operand's type where that is exact, so that the operand needs no cast.
 func Compare(op Op, a, b *Expr) (*Expr, error) {
-	args, err := comparands(a, b)
+	operands := []*Expr{a, b}
+	if op == OpEqual || op == OpNotEqual || op == OpNotDistinct {
+		parseText(operands)
+	}
+	args, err := comparands(operands...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +123,9 @@ func In(e *Expr, list ...*Expr) (*Expr, error) {
 	if len(list) == 1 {
 		return Compare(OpEqual, e, list[0])
 	}
-	args, err := comparands(append([]*Expr{e}, list...)...)
+	operands := append([]*Expr{e}, list...)
+	parseText(operands)
+	args, err := comparands(operands...)
 	if err != nil {
 		return nil, err
 	}

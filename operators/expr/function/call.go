@@ -3,6 +3,7 @@ package function
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/operators/expr/calendar"
@@ -41,7 +42,8 @@ type Call struct {
 	spare    vector.Vector
 	mask     vector.Bitmap
 	prepared preparation
-	constant *argument      // a second operand that the kernel supplies itself
+	constant *argument // a second operand that the kernel supplies itself
+	hasher   *compute.Hasher
 	best     []string       // for greatest and least
 	days     []dayAnswer    // for functions of the day
 	daysUnit *calendar.Unit // what date_trunc's answers in days are for
@@ -197,4 +199,33 @@ func prepare[T any](c *Call, source, options string, parse func(source, options 
 		p.result, p.err = parse(p.source, p.options)
 	}
 	return c.prepared.result.(T), c.check(c.prepared.err)
+}
+
+// A singleCall computes one value. Planning folds many constants, so its few small buffers are reused.
+type singleCall struct {
+	Call
+	binding Binding
+	values  []vector.Vector
+	inputs  []*vector.Vector
+}
+
+var singleCalls = sync.Pool{New: func() any { return new(singleCall) }}
+
+// Apply returns the function of one value for each parameter, unless that fails.
+func (b Binding) Apply(value func(param int) vector.Value) (result vector.Value, ok bool) {
+	const mostKeptBytes = 1 << 12
+	s := singleCalls.Get().(*singleCall)
+	s.binding, s.values, s.inputs = b, vector.Resize(s.values, len(b.Params)), s.inputs[:0]
+	s.Call = Call{args: s.args, out: s.out, spare: s.spare, buffer: s.buffer}
+	s.start(&s.binding)
+	held := 0
+	for i, param := range b.Params {
+		s.values[i].SetConst(param, value(i), 1)
+		s.inputs, held = append(s.inputs, &s.values[i]), held+len(value(i).Bytes)
+	}
+	result, ok = s.Run(s.inputs, 1).Value(0), len(s.failed) == 0
+	if held+cap(s.buffer) < mostKeptBytes {
+		singleCalls.Put(s)
+	}
+	return result, ok
 }

@@ -1,9 +1,11 @@
 package function
 
 import (
+	"bytes"
 	"encoding/hex"
 	"errors"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,13 +75,19 @@ func appendValue(buffer []byte, t types.Type, value vector.Value, zone calendar.
 	case types.IntervalID:
 		return calendar.AppendInterval(buffer, vector.UnpackInterval(value.Int))
 	}
-	return decimal.Append(buffer, value.Int, int(t.Scale))
+	start := len(buffer)
+	buffer = decimal.Append(buffer, value.Int, int(t.Scale))
+	if t.ID == types.DecimalID && t.Scale == t.Precision { // the type has no digit before the point, so DuckDB writes none
+		zero := start + bytes.IndexByte(buffer[start:], '0')
+		buffer = slices.Delete(buffer, zero, zero+1)
+	}
+	return buffer
 }
 
 const upperHexDigits = "0123456789ABCDEF"
 
-func appendEscaped(buffer []byte, bytes string) []byte {
-	for _, b := range []byte(bytes) {
+func appendEscaped(buffer []byte, binary string) []byte {
+	for _, b := range []byte(binary) {
 		if b < ' ' || b > '~' || b == '\\' || b == '\'' || b == '"' {
 			buffer = append(buffer, '\\', 'x', upperHexDigits[b>>4], upperHexDigits[b&15])
 		} else {

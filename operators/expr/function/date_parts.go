@@ -16,7 +16,7 @@ import (
 var partAliases = map[string]string{
 	"dow": "dayofweek", "weekday": "dayofweek", "dayofweek": "dayofweek", "isodow": "isodow",
 	"doy": "dayofyear", "dayofyear": "dayofyear", "isoyear": "isoyear", "yearweek": "yearweek", "era": "era",
-	"epoch": "epoch", "julian": "julian", "jd": "julian",
+	"epoch": "epoch", "julian": "julian", "jd": "julian", "nanosecond": "nanosecond", "nanoseconds": "nanosecond",
 	"timezone": "timezone", "timezone_hour": "timezone_hour", "timezone_minute": "timezone_minute",
 }
 
@@ -81,6 +81,10 @@ func declareDateParts(r *registry) {
 	ofClock("second", "The whole seconds within the minute.", calendar.MicrosPerMinute, calendar.MicrosPerSecond)
 	ofClock("millisecond", "The milliseconds within the minute.", calendar.MicrosPerMinute, calendar.MicrosPerMilli)
 	ofClock("microsecond", "The microseconds within the minute.", calendar.MicrosPerMinute, 1)
+	r.add("nanosecond", "x", "The nanoseconds within the minute.", plain, pure1(func(nanos int64) int64 {
+		_, nanos = calendar.FloorDivide(nanos, int64(time.Minute))
+		return nanos
+	}).taking(nanosecondTimestamp))
 
 	r.add("epoch", "x", "The seconds since 1970 as a DOUBLE, or those in a time or an interval.", plain,
 		pure1(seconds[timestamp]), pure1(seconds[instant]), pure1(seconds[clock]), pure1(intervalSeconds))

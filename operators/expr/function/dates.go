@@ -31,7 +31,7 @@ func declareDates(r *registry) {
 		rows1(func(c *Call, t timestamp) text { return c.copyText(t.time().Month().String()) }))
 	r.add("last_day", "x", "The last day of the month.", plain, pure1(lastDay))
 	r.add("date_trunc datetrunc", "unit, x", "The start of the unit, such as 'month', that x is in.", MayFail,
-		rows2(truncate).shortcut(truncateAll), rows2(truncateInstant).shortcut(truncateAll))
+		rows2(truncate).shortcut(truncateAll), rows2(truncateInstant).shortcut(truncateAll), rows2(truncateInterval))
 	r.add("date_diff datediff", "unit, from, to", "How many boundaries of the unit lie between two times.", MayFail,
 		countUnits((*calendar.Unit).Boundaries, boundariesOfAll)...)
 	r.add("date_sub datesub", "unit, from, to", "How many whole units lie between two times.", MayFail,
@@ -85,6 +85,20 @@ func truncate(c *Call, name string, t timestamp) timestamp {
 		return 0
 	}
 	return timestamp(c.must(unit.Truncate(int64(t))))
+}
+
+func truncateInterval(c *Call, name string, packed interval) interval {
+	i := packed.unpack()
+	switch unit, ok := c.unitNamed(name); {
+	case !ok:
+	case unit.Length.Months != 0:
+		i = vector.Interval{Months: i.Months - i.Months%unit.Length.Months}
+	case unit.Length.Days != 0:
+		i.Days, i.Micros = i.Days-i.Days%unit.Length.Days, 0
+	default:
+		i.Micros -= i.Micros % unit.Length.Micros
+	}
+	return c.pack(calendar.MakeInterval(int64(i.Months), int64(i.Days), i.Micros))
 }
 
 // soleUnit returns the unit that the first argument names in all rows, if the others are ordinary times that need no offset.

@@ -1,12 +1,14 @@
 package function
 
 import (
-	"crypto/md5"  //nolint:gosec // a function that SQL offers, not a safeguard
+	"crypto/md5" //nolint:gosec // a function that SQL offers, not a safeguard
+	"crypto/rand"
 	"crypto/sha1" //nolint:gosec // the same
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/url"
 	"strconv"
 	"strings"
@@ -16,6 +18,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/kernels/compute"
+	"github.com/oribi-db/oribi/operators/expr/coerce"
+	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -51,6 +56,9 @@ func declareEncodings(r *registry) {
 	r.add("url_encode", "text", "text with all but letters, digits and -_.~ as % escapes.", plain,
 		rows1(func(c *Call, s string) text { return c.copyText(strings.ReplaceAll(url.QueryEscape(s), "+", "%20")) }))
 	r.add("url_decode", "text", "text with its % escapes undone.", MayFail, rows1(urlDecode))
+	r.add("hash", "x, ...", "A UBIGINT that equal arguments share. It is not DuckDB's, and may change between releases.", TakesNulls,
+		overload{derive: bindHash, kernel: hashArguments})
+	r.add("uuid gen_random_uuid", "", "A random UUID as a string, new for each row.", Volatile, rows0(randomUUID))
 	r.add("md5", "x", "The MD5 digest of a string or a BINARY, in hexadecimal.", plain, ofBytes(func(buffer, bytes []byte) []byte {
 		digest := md5.Sum(bytes) //nolint:gosec // see the import
 		return hex.AppendEncode(buffer, digest[:])
@@ -151,4 +159,34 @@ func urlDecode(c *Call, s string) text {
 	decoded, err := url.PathUnescape(s)
 	c.check(err)
 	return c.copyText(c.checkUTF8(decoded))
+}
+
+func bindHash(b *Binding, args []coerce.Operand) bool {
+	b.Params, b.Result = make([]types.Type, len(args)), types.UBigInt
+	for i, arg := range args {
+		b.Params[i] = arg.Type
+	}
+	return len(args) > 0
+}
+
+func hashArguments(c *Call) {
+	if c.hasher == nil {
+		c.hasher = &compute.Hasher{}
+	}
+	columns, out := make([]*vector.Vector, len(c.args)), results[exact](c)
+	for i := range c.args {
+		columns[i] = &c.args[i].Vector
+		columns[i].Const, columns[i].Len = columns[i].Len < c.rows, c.rows
+	}
+	for row, hash := range c.hasher.Hash(0, columns...) {
+		out[row].Lo = hash
+	}
+}
+
+func randomUUID(c *Call) text {
+	const version4, variant = 0x40, 0x80
+	var id [16]byte
+	_, _ = rand.Read(id[:]) // it never fails
+	id[6], id[8] = id[6]&0x0f|version4, id[8]&0x3f|variant
+	return c.built(fmt.Appendf(c.scratch(), "%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]))
 }

@@ -35,6 +35,8 @@ func declareMathematics(r *registry) {
 		logarithm, _ := math.Lgamma(x)
 		return logarithm
 	})
+	r.add("fdiv", "x, y", "x / y, rounded down.", plain, pure2(func(x, y float64) float64 { return math.Floor(x / y) }))
+	r.add("fmod", "x, y", "The remainder of fdiv(x, y), with the sign of y.", plain, pure2(func(x, y float64) float64 { return x - y*math.Floor(x/y) }))
 	r.add("factorial", "n", "1 * 2 * ... * n.", MayFail, rows1(factorial))
 	r.add("gcd greatest_common_divisor", "a, b", "The greatest common divisor.", MayFail,
 		within(ErrOverflow, pure2(gcd)).taking(types.BigInt, types.BigInt).returning(types.BigInt))

@@ -37,7 +37,7 @@ func declareOperators(r *registry) {
 	r.add("/", "x, y", "The quotient as a DOUBLE (inf or nan if y is 0), or a part of an interval.", MayFail,
 		overload{derive: asFloats(Cheap), kernel: floatKernel(kernels.DivideFloat64)}, rows2(divideInterval))
 	r.add("// divide", "x, y", "The quotient of integers, rounded towards zero; of other numbers, x / y. Also written DIV. y must not be 0.", MayFail,
-		overload{derive: divisor(integers(2, MayFail)), kernel: divideKernel(false)},
+		overload{derive: divisor(bindWholeQuotient), kernel: divideKernel(false)},
 		rows2(divideFloats).deriving(divisor(asFloats(MayFail))))
 	r.add("% mod", "x, y", "The remainder of x // y, with the sign of x.", MayFail,
 		overload{derive: divisor(exacts(2, MayFail)), kernel: divideKernel(true)}, pure2(math.Mod).deriving(floats(2, plain)))
@@ -158,6 +158,19 @@ func (o *arithmetic) proveSafe(b *Binding, args []coerce.Operand) {
 	if bounds, ok := o.bounds(operands[0], operands[1]); ok && decimal.LimitsOf(b.Result).Covers(bounds) {
 		b.Traits &^= MayFail
 	}
+}
+
+// bindWholeQuotient derives // of integers. Those that no integer type covers are DECIMAL(38,0), which stands for HUGEINT.
+func bindWholeQuotient(b *Binding, args []coerce.Operand) bool {
+	huge := typeOf[exact]()
+	isFraction := func(arg coerce.Operand) bool { return arg.Type.ID == types.DecimalID && arg.Type != huge }
+	if slices.ContainsFunc(args, isFraction) || !exacts(2, MayFail)(b, args) {
+		return false
+	}
+	if b.Result.ID == types.DecimalID {
+		b.Params[0], b.Params[1], b.Result = huge, huge, huge
+	}
+	return true
 }
 
 func divideFloats(c *Call, x, y float64) float64 {

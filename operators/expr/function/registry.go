@@ -243,7 +243,7 @@ func (d *declaration) mismatch(name string, args []coerce.Operand) error {
 		return fmt.Errorf("the operator %s does not apply to %s; a cast may be needed", name, strings.Join(given, " and "))
 	}
 	usage := fmt.Sprintf("%s(%s)", name, d.Params)
-	if example := d.overloads[len(d.overloads)-1]; len(example.params) > 0 && example.derive == nil {
+	if example := d.overloads[0]; len(example.params) > 0 && example.derive == nil {
 		usage += ", with types such as " + strings.ReplaceAll(strings.Trim(fmt.Sprintf("%q", example.params), `["]`), `" "`, ", ")
 	}
 	return fmt.Errorf("%s does not take (%s); it is called as %s", name, strings.Join(given, ", "), usage)

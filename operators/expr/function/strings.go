@@ -15,11 +15,7 @@ import (
 	"github.com/oribi-db/oribi/vector/types"
 )
 
-var (
-	errEmptyFill        = errors.New("the fill is empty")
-	errUnequalLengths   = errors.New("the strings differ in length")
-	errTooLongToCompare = errors.New("the strings are too long to compare")
-)
+var errEmptyFill = errors.New("the fill is empty")
 
 func declareStrings(r *registry) {
 	r.group = Strings
@@ -50,8 +46,10 @@ func declareStrings(r *registry) {
 	r.add("reverse", "text", "text backwards, keeping marks with their letters.", plain, rows1(reverse))
 	r.add("instr strpos position", "text, part", "Where part first occurs, counting from 1, or 0.", plain, pure2(position))
 	r.add("split_part", "text, separator, index", "A field of text, counting from 1, or from the end if negative.", plain, rows3(splitPart))
-	r.add("levenshtein editdist3", "a, b", "The fewest insertions, deletions and replacements of bytes that turn a into b.", MayFail, rows2(levenshtein))
-	r.add("hamming mismatches", "a, b", "The number of bytes at which two strings of one length differ.", MayFail, rows2(hamming))
+	r.add("length_grapheme", "text", "The number of characters as people see them: a letter with its marks is one.", plain,
+		pure1(func(s string) int64 { return int64(uniseg.GraphemeClusterCount(s)) }))
+	declareSimilarities(r)
+	declareTemplates(r)
 }
 
 func lower(c *Call, s string) text { return c.built(appendLower(c.scratch(), s)) }
@@ -242,39 +240,4 @@ func splitPart(c *Call, s, separator string, index int64) text {
 		start += len(field) + len(separator)
 	}
 	return text{}
-}
-
-func levenshtein(c *Call, a, b string) int64 {
-	const maxCells = 1 << 30 // a few seconds
-	if int64(len(a))*int64(len(b)) > maxCells {
-		return c.must(0, errTooLongToCompare)
-	}
-	c.spare.Reset(vector.KindInt32, len(b)+1)
-	distances := vector.Values[int32](&c.spare)
-	for j := range distances {
-		distances[j] = int32(j)
-	}
-	for i := range len(a) {
-		diagonal := distances[0]
-		distances[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, distances[j+1] = distances[j+1], min(diagonal, distances[j]+1, distances[j+1]+1)
-		}
-	}
-	return int64(distances[len(b)])
-}
-
-func hamming(c *Call, a, b string) (count int64) {
-	if len(a) != len(b) {
-		return c.must(0, errUnequalLengths)
-	}
-	for i := range len(a) {
-		if a[i] != b[i] {
-			count++
-		}
-	}
-	return count
 }
