@@ -1,6 +1,9 @@
 package planner_test
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestEstimatesAreNearTheTruth(t *testing.T) {
 	const mostError = 1.5
@@ -67,5 +70,33 @@ func TestFiltersReachTheLargeScans(t *testing.T) {
 				t.Errorf("%s: %s [%s] yields %v rows in\n%s", name, o.Operator, o.Label, o.Actual.Rows, s.text("EXPLAIN "+query))
 			}
 		}
+	}
+}
+
+func TestExtremeValuesGiveUsableEstimates(t *testing.T) {
+	s := open(t, `
+		CREATE TABLE t (i BIGINT, u UBIGINT, d DECIMAL(38, 0), f DOUBLE, g DOUBLE, s STRING, n INTEGER, v INTERVAL);
+		INSERT INTO t VALUES
+			(-9223372036854775808, 0, -99999999999999999999999999999999999999, '-inf', 0, '', NULL, INTERVAL 1 MONTH),
+			(9223372036854775807, 18446744073709551615, 99999999999999999999999999999999999999, 'nan', 1.7e308, 'ÿÿÿÿÿÿÿÿ', NULL, INTERVAL 30 DAY);
+		INSERT INTO t SELECT t.* FROM t, range(1000);
+		CREATE TABLE empty AS FROM t LIMIT 0`)
+	queries := []string{"SELECT s FROM t GROUP BY s HAVING sum(g) > 'inf'::DOUBLE", "FROM range(9223372036854775807) a, range(9223372036854775807) b, t"}
+	for _, column := range []string{"i", "u", "d", "f", "g", "s", "n", "v"} {
+		for _, query := range []string{
+			"FROM t a JOIN t b USING (@) JOIN empty c ON a.@ < c.@", "FROM t a LEFT JOIN empty b USING (@) WHERE b.@ IS NULL OR a.@ >= b.@",
+			"SELECT @ FROM (FROM t UNION ALL FROM empty) WHERE @ > (SELECT min(@) FROM t) GROUP BY @",
+		} {
+			queries = append(queries, strings.ReplaceAll(query, "@", column))
+		}
+	}
+	for range 2 {
+		for _, query := range queries {
+			// JSON has no way to spell an estimate that is infinite or not a number.
+			if text := s.text("EXPLAIN (FORMAT JSON) " + query); strings.Contains(text, `"estimated_rows": -`) {
+				t.Errorf("%s has a negative estimate:\n%s", query, text)
+			}
+		}
+		s.exec("COMPUTE STATS t; COMPUTE STATS empty")
 	}
 }

@@ -127,7 +127,7 @@ func orderedShare(op expr.Op, a, b Values) float64 {
 func (v Values) tailShare(op expr.Op, at float64) float64 {
 	const leastShare = 0.02
 	above := 1.0
-	if at > v.low {
+	if at > v.low && !math.IsInf(v.mean, 0) {
 		above = math.Exp((v.low - at) / (v.mean - v.low))
 	}
 	if op == expr.OpLess || op == expr.OpLessOrEqual {
