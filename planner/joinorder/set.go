@@ -29,7 +29,8 @@ func (s set) isSingle() bool { return s != 0 && s&(s-1) == 0 }
 
 func (s set) all() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for rest := s; rest != 0 && yield(rest.first()); rest &= rest - 1 {
+		for rest := s; rest != 0 && yield(rest.first()); {
+			rest &= rest - 1
 		}
 	}
 }
@@ -37,7 +38,8 @@ func (s set) all() iter.Seq[int] {
 // subsets iterates over the subsets that are not empty.
 func (s set) subsets() iter.Seq[set] {
 	return func(yield func(set) bool) {
-		for subset := s & -s; subset != 0 && yield(subset); subset = (subset - s) & s {
+		for subset := s & -s; subset != 0 && yield(subset); {
+			subset = (subset - s) & s
 		}
 	}
 }
