@@ -8,6 +8,8 @@
 package planner
 
 import (
+	"slices"
+
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/distribute"
 	"github.com/oribi-db/oribi/planner/estimate"
@@ -59,7 +61,7 @@ type draft struct {
 func newDraft(q *logical.Query, options Options) draft {
 	rewrite.Apply(q)
 	d := draft{query: q, scans: markScans(q)}
-	if options.Explain || q.Nodes > 1 || len(q.Shared) > 0 || hasJoin(q) {
+	if options.Explain || needsEstimates(q) {
 		d.estimator = estimate.New(q)
 		d.cost = joinorder.Apply(q, d.estimator,
 			joinorder.Options{Mode: options.JoinOrder, Seed: options.JoinOrderSeed, RuntimeFilters: options.RuntimeFilters})
@@ -80,10 +82,18 @@ func (d draft) finish(options Options) error {
 	return distribute.Apply(q, estimator, distribute.Options{MemoryLimit: options.MemoryLimit, Strategy: options.Strategy})
 }
 
-func hasJoin(q *logical.Query) (found bool) {
-	eachNode(q, func(node plan.Node) {
-		_, isJoin := node.(*plan.Join)
-		found = found || isJoin
+// needsEstimates reports whether any choice depends on them. A grouping sizes itself by its input's, if that is large.
+func needsEstimates(q *logical.Query) bool {
+	const largeRows = 1 << 18
+	needs := q.Nodes > 1 || len(q.Shared) > 0
+	isLarge := slices.ContainsFunc(q.Tables, func(table logical.Table) bool { return table.Data.Rows() > largeRows })
+	plan.Walk(q.Root, func(node plan.Node) {
+		switch node := node.(type) {
+		case *plan.Join:
+			needs = true
+		case *plan.Aggregate:
+			needs = needs || isLarge && len(node.Groups) > 0
+		}
 	})
-	return found
+	return needs
 }
