@@ -115,7 +115,7 @@ func (c *chunkReader) loadPage() error {
 	case err != nil || present == 0:
 		c.form = formNulls
 		return err
-	case encoding == format.PlainDictionary || encoding == format.RLEDictionary:
+	case encoding == oldDictionaryEncoding || encoding == format.RLEDictionary:
 		if len(values) == 0 || values[0] > 32 {
 			return damaged("the page at byte %d has no valid code width", c.location.offset)
 		}

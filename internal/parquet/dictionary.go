@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// oldDictionaryEncoding is PLAIN_DICTIONARY, which many writers still use for both the dictionary and its codes.
+	oldDictionaryEncoding format.Encoding = 2
 	// maxStableBytes bounds the dictionaries that operators may keep, since no account pays for them then.
 	maxStableBytes = 16 << 10
 	// maxCheckedStrings bounds the dictionaries that are searched for repeats.
@@ -40,7 +42,7 @@ func (d *dictionary) load(c *chunkReader) error {
 	}
 	header := &d.location.header.DictionaryPageHeader.V
 	count := int(header.NumValues)
-	if d.location.offset == 0 || count <= 0 || header.Encoding != format.Plain && header.Encoding != format.PlainDictionary {
+	if d.location.offset == 0 || count <= 0 || header.Encoding != format.Plain && header.Encoding != oldDictionaryEncoding {
 		return damaged("the page at byte %d has codes but no valid dictionary", c.location.offset)
 	}
 	body, err := c.input.readBody(&d.location, c.compression, &d.body, 0)
