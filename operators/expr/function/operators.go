@@ -163,7 +163,11 @@ func (o *arithmetic) proveSafe(b *Binding, args []coerce.Operand) {
 // bindWholeQuotient derives // of integers. Those that no integer type covers are DECIMAL(38,0), which stands for HUGEINT.
 func bindWholeQuotient(b *Binding, args []coerce.Operand) bool {
 	huge := typeOf[exact]()
-	isFraction := func(arg coerce.Operand) bool { return arg.Type.ID == types.DecimalID && arg.Type != huge }
+	// Long literals, and the common type of UBIGINT and a signed type, are whole decimals of 19 digits or more.
+	const wideDigits = 19
+	isFraction := func(arg coerce.Operand) bool {
+		return arg.Type.ID == types.DecimalID && (arg.Type.Scale > 0 || arg.Type.Precision < wideDigits)
+	}
 	if slices.ContainsFunc(args, isFraction) || !exacts(2, MayFail)(b, args) {
 		return false
 	}
