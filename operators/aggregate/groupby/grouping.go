@@ -27,8 +27,11 @@ type thresholds struct {
 func thresholdsFor(rows float64) thresholds {
 	const manyRows = 512 << 10
 	t := thresholds{reviewGroups: manyRows, cachedGroups: 512 << 10, directDomain: 4 << 20, holisticGroups: 4 << 10, runRows: 64 << 10, serialGroups: 16 << 10}
-	if rows > manyRows {
+	switch {
+	case rows > manyRows:
 		t.reviewGroups = 32 << 10
+	case rows == 0: // the planner needed no estimate
+		t.reviewGroups = 64 << 10
 	}
 	return t
 }
