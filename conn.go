@@ -71,7 +71,7 @@ type Stmt struct {
 	script  engine.Script
 }
 
-// Exec runs the script, drops any rows, and returns how many rows it inserted or deleted.
+// Exec runs the script, drops any rows, and returns how many rows it inserted, updated or deleted.
 func (s *Stmt) Exec(ctx context.Context, args ...any) (int64, error) {
 	return s.session.Exec(ctx, s.script, args)
 }

@@ -40,6 +40,19 @@ func (c *Catalog) Names() []string {
 	return names
 }
 
+// IndexedTables returns the name of each index's table, by the index's name in lower case.
+func (c *Catalog) IndexedTables() map[string]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tables := map[string]string{}
+	for _, entry := range c.entries {
+		for _, index := range entry.Indexes {
+			tables[keyOf(index.Name)] = entry.Name
+		}
+	}
+	return tables
+}
+
 // Close drops every entry. No statement may be running.
 func (c *Catalog) Close() {
 	c.mu.Lock()

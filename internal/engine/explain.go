@@ -57,7 +57,7 @@ func (st *statement) explain(node *sql.Explain) error {
 
 func hasQuery(node sql.Statement) bool {
 	switch node := node.(type) {
-	case *sql.Query, *sql.Insert, *sql.Delete, *sql.Copy:
+	case *sql.Query, *sql.Insert, *sql.Update, *sql.Delete, *sql.Copy:
 		return true
 	case *sql.CreateTable:
 		return node.Query != nil

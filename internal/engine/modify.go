@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"sync/atomic"
+
 	"github.com/oribi-db/oribi/internal/catalog"
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/internal/stats"
@@ -8,6 +10,7 @@ import (
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/planner/bind"
 	"github.com/oribi-db/oribi/planner/logical"
+	"github.com/oribi-db/oribi/vector"
 )
 
 // modify replaces the rows of a loaded table with those that change returns. The entry
@@ -26,7 +29,8 @@ func (st *statement) modify(name sql.Ident, change func(*catalog.Entry, *table.L
 		if err != nil {
 			return err
 		}
-		st.changed, entry.Data = max(after.Rows()-before.Rows(), before.Rows()-after.Rows()), after
+		st.changed += max(after.Rows()-before.Rows(), before.Rows()-after.Rows())
+		entry.Data = after
 		update.Put(&entry)
 		return nil
 	})
@@ -48,13 +52,55 @@ func (st *statement) delete(node *sql.Delete) error {
 		if node.Where == nil && st.explanation == nil {
 			return before.Empty(), nil
 		}
-		numbered := logical.Table{Name: entry.Name, Data: before.Numbered(), PrimaryKey: entry.PrimaryKey}
-		doomed, err := st.plan(bind.Delete(node, numbered, st.bindOptions()))
+		doomed, err := st.plan(bind.Delete(node, numbered(entry, before), st.bindOptions()))
 		if err != nil {
 			return nil, err
 		}
 		return before.Delete(st.ctx, st.pipelineConfig(), func(into pipeline.Sink) error { return st.run(doomed, into) })
 	})
+}
+
+func numbered(entry *catalog.Entry, data *table.Loaded) logical.Table {
+	return logical.Table{Name: entry.Name, Data: data.Numbered(), PrimaryKey: entry.PrimaryKey}
+}
+
+// updateRows writes the whole table anew.
+func (st *statement) updateRows(node *sql.Update) error {
+	return st.modify(node.Table, func(entry *catalog.Entry, before *table.Loaded) (*table.Loaded, error) {
+		entry.Stats = &stats.Handle{}
+		query, err := st.plan(bind.Update(node, numbered(entry, before), entry.Defaults, st.bindOptions()))
+		if err != nil {
+			return nil, err
+		}
+		empty := before.Empty()
+		defer empty.Release()
+		var changed atomic.Int64
+		defer func() { st.changed = changed.Load() }()
+		return empty.Append(st.ctx, st.pipelineConfig(), func(into pipeline.Sink) error {
+			return st.run(query, func(worker *pipeline.Worker) (pipeline.Consumer, error) {
+				next, err := into(worker)
+				return changeCounter{next, len(before.Fields()), &changed}, err
+			})
+		})
+	})
+}
+
+// A changeCounter counts the rows that are not NULL in the column after a table's fields.
+type changeCounter struct {
+	pipeline.Consumer
+	column int
+	count  *atomic.Int64
+}
+
+func (c changeCounter) Push(batch *vector.Batch) error {
+	changed, count := batch.Column(c.column), int64(0)
+	for row := range batch.Len {
+		if !changed.IsNull(row) {
+			count++
+		}
+	}
+	c.count.Add(count)
+	return c.Consumer.Push(batch)
 }
 
 func (st *statement) appendRows(to *table.Loaded, query *logical.Query) (*table.Loaded, error) {

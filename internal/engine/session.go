@@ -68,7 +68,7 @@ func (s *Session) Reset() {
 	s.settings = s.db.defaults
 }
 
-// Exec runs a script, drops any rows, and returns how many rows it inserted or deleted.
+// Exec runs a script, drops any rows, and returns how many rows it inserted, updated or deleted.
 func (s *Session) Exec(ctx context.Context, script Script, args []any) (changed int64, err error) {
 	parameters, err := script.parameters(args)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/oribi-db/oribi/operators/expr/calendar"
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner"
+	"github.com/oribi-db/oribi/planner/bind"
 	"github.com/oribi-db/oribi/planner/joinorder"
 	"github.com/oribi-db/oribi/vector"
 )
@@ -28,6 +29,7 @@ type settings struct {
 	threads   int
 	batchSize int
 	zone      string
+	nullOrder bind.NullOrder
 }
 
 func defaultSettings(threads int, memoryLimit int64) settings {
@@ -47,6 +49,9 @@ type setting struct {
 func (s *settings) list(db *Database) []setting {
 	return []setting{
 		countSetting("batch_size", &s.batchSize, 1, maxBatchSize),
+		choiceSetting("default_null_order", &s.nullOrder,
+			[]string{"nulls_last_on_asc_first_on_desc", "nulls_first_on_asc_last_on_desc", "nulls_first", "nulls_last"},
+			bind.NullsHigh, bind.NullsLow, bind.NullsFirst, bind.NullsLast),
 		choiceSetting("join_order", &s.JoinOrder, []string{"cost", "greedy", "written"}, joinorder.Cost, joinorder.Greedy, joinorder.Written),
 		countSetting("join_order_seed", &s.JoinOrderSeed, 0, math.MaxInt32),
 		choiceSetting("join_strategy", &s.Strategy, []string{"cost", "broadcast", "partitioned"}, plan.Local, plan.Broadcast, plan.Partitioned),

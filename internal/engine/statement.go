@@ -65,6 +65,12 @@ func (st *statement) execute(node sql.Statement) error {
 		return st.createView(node)
 	case *sql.Drop:
 		return st.drop(node)
+	case *sql.CreateIndex:
+		return st.createIndex(node)
+	case *sql.DropIndex:
+		return st.dropIndex(node)
+	case *sql.Update:
+		return st.updateRows(node)
 	case *sql.Insert:
 		return st.insert(node)
 	case *sql.Delete:
@@ -86,7 +92,10 @@ func (st *statement) execute(node sql.Statement) error {
 }
 
 func (st *statement) bindOptions() bind.Options {
-	return bind.Options{Catalog: resolver{st}, Parameters: st.parameters, Session: expr.Session{Zone: st.settings.zone, Now: st.start}}
+	return bind.Options{
+		Catalog: resolver{st}, Parameters: st.parameters, NullOrder: st.settings.nullOrder,
+		Session: expr.Session{Zone: st.settings.zone, Now: st.start},
+	}
 }
 
 // plan finishes what the binder returned.

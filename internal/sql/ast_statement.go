@@ -47,7 +47,23 @@ type Drop struct {
 	IfExists bool
 }
 
-// Insert is INSERT. For VALUES, the query's body is a Values.
+// CreateIndex is CREATE INDEX.
+type CreateIndex struct {
+	Pos
+	Name, Table Ident
+	Columns     []Ident
+	Unique      bool
+	IfNotExists bool
+}
+
+// DropIndex is DROP INDEX.
+type DropIndex struct {
+	Pos
+	Name     Ident
+	IfExists bool
+}
+
+// Insert is INSERT. For VALUES, the query's body is a Values. For DEFAULT VALUES, Query is nil.
 type Insert struct {
 	Pos
 	Table   Ident
@@ -62,6 +78,16 @@ type Delete struct {
 	Table Ident
 	Alias Ident
 	Where Expr
+}
+
+// Update is UPDATE, which gives each of Columns the value at its place in Values. Where may be nil.
+type Update struct {
+	Pos
+	Table   Ident
+	Alias   Ident
+	Columns []Ident
+	Values  []Expr
+	Where   Expr
 }
 
 // Copy is COPY ... TO. A table is given as a query of all its rows. An option
@@ -92,8 +118,8 @@ const (
 	ExplainMermaid
 )
 
-// Explain is EXPLAIN of a Query, an Insert, a Delete, a Copy or a CreateTable
-// with a query.
+// Explain is EXPLAIN of a Query, an Insert, an Update, a Delete, a Copy or a
+// CreateTable with a query.
 type Explain struct {
 	Pos
 	Verbose   bool
@@ -152,3 +178,6 @@ func (*ComputeStats) isStatement() {}
 func (*DropStats) isStatement()    {}
 func (*Show) isStatement()         {}
 func (*Describe) isStatement()     {}
+func (*CreateIndex) isStatement()  {}
+func (*DropIndex) isStatement()    {}
+func (*Update) isStatement()       {}

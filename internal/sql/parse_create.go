@@ -2,11 +2,14 @@ package sql
 
 // otherObjects are what other databases can create and drop.
 var otherObjects = []string{
-	"index", "unique", "schema", "database", "sequence", "type", "macro", "function", "trigger",
+	"schema", "database", "sequence", "type", "macro", "function", "trigger",
 	"materialized", "external", "secret",
 }
 
 func (p *parser) create(pos Pos) Statement {
+	if p.is("index") || p.is("unique") {
+		return p.createIndex(pos)
+	}
 	orReplace := p.accept("or", "replace")
 	// Every table lasts as long as its database.
 	_ = p.accept("temporary") || p.accept("temp")
@@ -36,6 +39,26 @@ func (p *parser) create(pos Pos) Statement {
 	p.expect(")")
 	p.refuse("CREATE TABLE ... ", "partitioned", "stored", "location")
 	return table
+}
+
+func (p *parser) createIndex(pos Pos) Statement {
+	index := &CreateIndex{Pos: pos, Unique: p.accept("unique")}
+	p.expect("index")
+	index.IfNotExists = p.accept("if", "not", "exists")
+	index.Name = p.name("a name for the index")
+	p.expect("on")
+	index.Table = p.tableName()
+	p.refuse("CREATE INDEX ... ", "using")
+	index.Columns = parenthesized(p, func() Ident {
+		key := p.orderItem().Expr
+		column, ok := key.(*Column)
+		if !ok || column.Table.Name != "" {
+			p.failAt(key.Position(), "an index on an expression is not supported")
+		}
+		return column.Name
+	})
+	p.refuse("CREATE INDEX ... ", "where")
+	return index
 }
 
 // atBareNames reports whether a list of names without types comes next.

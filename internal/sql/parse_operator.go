@@ -53,7 +53,7 @@ func (p *parser) precedence() precedence {
 			return patternPrecedence
 		}
 		return isPrecedence
-	case "||", "&", "|", "<<", ">>", "^@", "~", "!~", "~~", "!~~", "~~*", "!~~*", "->":
+	case "||", "&", "|", "<<", ">>", "^@", "~", "!~", "~*", "!~*", "~~", "!~~", "~~*", "!~~*", "->":
 		return otherPrecedence
 	case "+", "-":
 		return addPrecedence
@@ -116,14 +116,18 @@ func (p *parser) infix(left Expr, level precedence) Expr {
 	operator := p.operator()
 	right := p.exprAbove(level)
 	if function, ok := operatorFunctions[strings.TrimPrefix(operator, "!")]; ok {
-		return negateIf(operator[0] == '!', call(pos, function, left, right))
+		test := call(pos, function, left, right)
+		if strings.TrimPrefix(operator, "!") == "~*" {
+			test.Arguments = append(test.Arguments, &Literal{pos, StringLiteral, "i"})
+		}
+		return negateIf(operator[0] == '!', test)
 	}
 	return &Binary{pos, operator, left, right}
 }
 
 // operatorFunctions has the operators that are other names for functions.
 var operatorFunctions = map[string]string{
-	"~": "regexp_full_match", "~~": "like", "~~*": "ilike", "^@": "starts_with",
+	"~": "regexp_matches", "~*": "regexp_matches", "~~": "like", "~~*": "ilike", "^@": "starts_with",
 	"like": "like", "ilike": "ilike", "similar": "regexp_full_match",
 	"regexp": "regexp_matches", "rlike": "regexp_matches",
 }
@@ -182,8 +186,13 @@ func (p *parser) isTest(left Expr) Expr {
 func (p *parser) comparison(left Expr) Expr {
 	pos, operator := p.token.Pos, p.operator()
 	if all := p.is("all"); p.accept("all") || p.accept("any") || p.accept("some") {
-		if p.peek().key == "[" {
-			p.fail("ANY and ALL of a list are not supported; use IN")
+		if p.accept("(", "array") || p.peek().key == "[" && p.accept("(") {
+			if operator != "=" && !all || operator != "<>" && all {
+				p.fail("of a list, only = ANY and <> ALL are supported")
+			}
+			list := p.list()
+			p.expect(")")
+			return negateIf(all, &In{pos, left, list.Values})
 		}
 		return &Quantified{pos, left, operator, all, p.parenthesizedQuery()}
 	}
@@ -252,8 +261,25 @@ func (p *parser) postfix(left Expr) Expr {
 	case p.accept("."):
 		return p.method(left, p.label("a function name"))
 	}
-	p.fail("subscripts and slices are not supported; for text, use substring")
-	return nil
+	return p.subscript(left)
+}
+
+// subscript parses [position] or [first:last], where either end may be left out.
+func (p *parser) subscript(text Expr) Expr {
+	pos := p.token.Pos
+	p.expect("[")
+	var first, last Expr = &Literal{pos, NumberLiteral, "1"}, &Literal{pos, NumberLiteral, "-1"}
+	if !p.is(":") {
+		first = p.expr()
+	}
+	if p.accept("]") {
+		return call(pos, "array_extract", text, first)
+	}
+	if p.expect(":"); !p.is("]") {
+		last = p.expr()
+	}
+	p.expect("]")
+	return call(pos, "array_slice", text, first, last)
 }
 
 // method parses the rest of receiver.name(...), which is name(receiver, ...).

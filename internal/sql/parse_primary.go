@@ -55,6 +55,11 @@ func (p *parser) keywordExpr() Expr {
 		return p.caseExpr()
 	case "cast", "try_cast":
 		return p.cast()
+	case "array":
+		if p.peek().key == "[" {
+			p.advance()
+			return p.list()
+		}
 	case "exists":
 		if p.peek().key == "(" {
 			p.advance()
@@ -69,7 +74,7 @@ func (p *parser) keywordExpr() Expr {
 		if next := p.peek().key; next == "with" || next == "without" {
 			return p.typedLiteral(p.typeName())
 		}
-	case "current_date", "current_timestamp", "current_time", "localtimestamp":
+	case "current_date", "current_timestamp", "current_time", "localtime", "localtimestamp":
 		if p.peek().key != "(" {
 			p.advance()
 			return call(pos, key)

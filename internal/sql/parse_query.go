@@ -119,6 +119,11 @@ func (p *parser) queryTerm() Body {
 	return p.selectBlock()
 }
 
+// AllRowsOf returns SELECT * FROM name.
+func AllRowsOf(name Ident) *Query {
+	return &Query{Pos: name.Pos, Body: selectAll(&NamedTable{Pos: name.Pos, Name: name})}
+}
+
 func selectAll(table Table) *Select {
 	pos := table.Position()
 	return &Select{Pos: pos, Items: []SelectItem{{Expr: &Star{Pos: pos}}}, From: table}

@@ -3,7 +3,7 @@ package sql
 import "strings"
 
 var statementWords = []string{
-	"select", "with", "values", "create", "drop", "insert", "delete", "truncate", "copy",
+	"select", "with", "values", "create", "drop", "insert", "update", "delete", "truncate", "copy",
 	"set", "reset", "explain", "compute", "analyze", "show", "describe",
 }
 
@@ -18,6 +18,8 @@ func (p *parser) statement() Statement {
 		return p.drop(pos)
 	case p.accept("insert"):
 		return p.insert(pos)
+	case p.accept("update"):
+		return p.update(pos)
 	case p.accept("delete"):
 		return p.delete(pos)
 	case p.accept("truncate"):
@@ -44,7 +46,7 @@ func (p *parser) statement() Statement {
 	case p.accept("describe"), p.accept("desc"):
 		return p.describe(pos)
 	}
-	p.refuse("", "update", "merge", "alter", "begin", "start", "commit", "rollback", "abort", "pragma", "call",
+	p.refuse("", "merge", "alter", "begin", "start", "commit", "rollback", "abort", "pragma", "call",
 		"prepare", "execute", "attach", "use", "install", "load", "vacuum", "checkpoint", "grant", "pivot",
 		"unpivot", "summarize", "export", "import")
 	p.expected("a statement", statementWords...)
@@ -54,6 +56,9 @@ func (p *parser) statement() Statement {
 func (p *parser) drop(pos Pos) Statement {
 	if p.accept("stats") {
 		return &DropStats{pos, p.tableName()}
+	}
+	if p.accept("index") {
+		return &DropIndex{Pos: pos, IfExists: p.accept("if", "exists"), Name: p.tableName()}
 	}
 	p.refuse("DROP ", otherObjects...)
 	drop := &Drop{Pos: pos, View: p.accept("view")}
@@ -80,15 +85,30 @@ func (p *parser) insert(pos Pos) Statement {
 	if insert.ByName = p.accept("by", "name"); !insert.ByName {
 		p.accept("by", "position")
 	}
-	if p.is("default") {
-		p.fail("INSERT ... DEFAULT VALUES is not supported")
+	if insert.Columns != nil || !p.accept("default", "values") {
+		insert.Query = p.query()
 	}
-	insert.Query = p.query()
 	p.refuse("INSERT ... ", "returning")
 	if p.is("on") {
 		p.fail("INSERT ... ON CONFLICT is not supported")
 	}
 	return insert
+}
+
+func (p *parser) update(pos Pos) Statement {
+	update := &Update{Pos: pos, Table: p.tableName()}
+	if !p.is("set") {
+		update.Alias = p.aliasName()
+	}
+	p.expect("set")
+	update.Values = commaList(p, func() Expr {
+		update.Columns = append(update.Columns, p.columnName())
+		p.expect("=")
+		return p.expr()
+	})
+	update.Where = p.optionalClause("where")
+	p.refuse("UPDATE ... ", "from", "returning")
+	return update
 }
 
 func (p *parser) delete(pos Pos) Statement {
@@ -103,7 +123,7 @@ func (p *parser) copy(pos Pos) Statement {
 	if p.is("(") {
 		statement.Query = p.parenthesizedQuery()
 	} else {
-		statement.Query = &Query{Pos: pos, Body: selectAll(&NamedTable{Pos: p.token.Pos, Name: p.tableName()})}
+		statement.Query = AllRowsOf(p.tableName())
 	}
 	if p.is("from") {
 		p.fail("COPY ... FROM is not supported; use INSERT INTO ... SELECT * FROM 'file'")

@@ -16,6 +16,8 @@ type parser struct {
 	lexer       lexer
 	token       token
 	previousEnd int
+	// bareAlias is the last word that was taken for an alias without AS.
+	bareAlias token
 
 	// depth is the level of the node being parsed, and deepest that of its
 	// lowest leaf so far.
@@ -83,9 +85,26 @@ func (p *parser) expected(what string, words ...string) {
 		if t.kind == wordToken {
 			err.Suggestion = strings.ToUpper(Nearest(t.key, words))
 		}
+		if err.Suggestion == "" {
+			p.blameAlias(err)
+		}
 		panic(err)
 	}
 }
+
+// blameAlias adds to an error that follows an alias which looks like a misspelled keyword, as in SELECT a FORM t.
+func (p *parser) blameAlias(err *Error) {
+	alias := p.bareAlias
+	if alias.kind != wordToken || alias.end != p.previousEnd || len(alias.text) < len("frm") {
+		return
+	}
+	if word := Nearest(alias.text, clauseStarts); word != "" {
+		err.Message += " after the alias " + excerpt(alias.text)
+		err.Suggestion = word
+	}
+}
+
+var clauseStarts = []string{"FROM", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION", "USING"}
 
 func (p *parser) fail(format string, args ...any) { p.failAt(p.token.Pos, format, args...) }
 
@@ -150,6 +169,7 @@ func (p *parser) aliasName() Ident {
 		return p.labelOrString("an alias")
 	}
 	if p.token.isName() && p.token.class == plainWord {
+		p.bareAlias = p.token
 		return p.label("an alias")
 	}
 	return Ident{}

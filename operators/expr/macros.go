@@ -66,6 +66,8 @@ func declareMacros() []macro {
 		newMacro(dates, "current_date today", "", "The date of now() in the session's zone.", nowAs(types.Date)),
 		newMacro(dates, "current_time localtime current_localtime", "", "The time of now() in the session's zone.", nowAs(types.Time)),
 		newMacro(dates, "date_part datepart", "part, x", "EXTRACT(part FROM x). The part is a constant, such as 'year' or 'dow'.", datePart),
+		newMacro(dates, "date", "x", "CAST(x AS DATE).", func(_ Session, args []*Expr) (*Expr, error) { return Cast(args[0], types.Date) }),
+		newMacro(dates, "days_in_month", "x", "The number of days in the month.", daysInMonth),
 		newMacro(dates, "date_add", "x, interval", "x + interval.",
 			func(s Session, args []*Expr) (*Expr, error) { return s.Call("+", args...) }),
 	}
@@ -89,6 +91,14 @@ func nowAs(t types.Type) expansion {
 		}
 		return Coerce(Const(s.localType(types.TimestampTZ), vector.IntValue(s.Now.UnixMicro())), s.localType(t))
 	}
+}
+
+func daysInMonth(s Session, args []*Expr) (*Expr, error) {
+	last, err := s.Call("last_day", args...)
+	if err != nil {
+		return nil, err
+	}
+	return s.Call("day", last)
 }
 
 func datePart(s Session, args []*Expr) (*Expr, error) {

@@ -25,6 +25,22 @@ type Options struct {
 	// Parameters has a constant for each of the statement's parameters.
 	Parameters []*expr.Expr
 	Session    expr.Session
+	NullOrder  NullOrder
+}
+
+// A NullOrder says where NULLs go when ORDER BY does not say.
+type NullOrder uint8
+
+// The orders of NULLs.
+const (
+	NullsHigh NullOrder = iota // last ascending, first descending
+	NullsLow
+	NullsFirst
+	NullsLast
+)
+
+func (o NullOrder) first(descending bool) bool {
+	return o == NullsFirst || o == NullsHigh && descending || o == NullsLow && !descending
 }
 
 // Views, WITH queries and aliases can make a plan far larger than its text.

@@ -10,6 +10,7 @@ import (
 	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/operators/window"
 	"github.com/oribi-db/oribi/planner/logical"
+	"github.com/oribi-db/oribi/vector"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -52,7 +53,7 @@ type resolver func(name string, args []*expr.Expr) (string, []*expr.Expr, types.
 // resolveCall binds all of an aggregate or window call but its column's id.
 func (s *scope) resolveCall(syntax *sql.Call, resolve resolver) plan.Call {
 	call := plan.Call{Distinct: syntax.Distinct, OrderBy: s.bindSortKeys(syntax.OrderBy)}
-	args := s.bindAll(syntax.Arguments)
+	args := s.bindCallArguments(syntax)
 	for i, arg := range args {
 		if args[i] = expr.Fold(arg); call.Distinct {
 			checkComparable(arg, syntax, "DISTINCT on")
@@ -66,6 +67,27 @@ func (s *scope) resolveCall(syntax *sql.Call, resolve resolver) plan.Call {
 	}
 	call.Column.Name = callLabel(&call)
 	return call
+}
+
+// bindCallArguments binds the row of count(DISTINCT (a, b)) as a text that only equal rows share.
+func (s *scope) bindCallArguments(syntax *sql.Call) []*expr.Expr {
+	if syntax.Name != "count" || !syntax.Distinct || len(syntax.Arguments) != 1 {
+		return s.bindAll(syntax.Arguments)
+	}
+	values := s.bindRow(syntax.Arguments[0])
+	if len(values) == 1 {
+		return values
+	}
+	var parts []*expr.Expr
+	for _, value := range values {
+		checkComparable(value, syntax, "DISTINCT on")
+		if value.Type.IsFloat() {
+			value = s.call(syntax, "+", value, expr.Const(value.Type, vector.Value{})) // -0 becomes 0
+		}
+		text := s.repeat(must(expr.Cast(expr.Key(value), types.String)).at(syntax), syntax)
+		parts = append(parts, s.call(syntax, "strlen", text), expr.Text(":"), text)
+	}
+	return []*expr.Expr{s.call(syntax, "concat", parts...)}
 }
 
 func callLabel(call *plan.Call) string {

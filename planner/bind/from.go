@@ -37,7 +37,7 @@ func (f fromClause) bind(table sql.Table, env environment) relation {
 		name, _, _ := strings.Cut(path.Base(table.Path), ".")
 		return f.scan(must(f.Catalog.File(table.Path)).at(table), named(table.Alias, name))
 	case *sql.FunctionTable:
-		result := f.scan(f.tableFunction(table.Call), named(table.Alias, table.Call.Name))
+		result := f.tableFunction(table.Call, named(table.Alias, table.Call.Name), env)
 		if len(result.fields) == 1 {
 			result.fields[0].sole = true
 		}
@@ -90,14 +90,6 @@ func (b *binder) expandView(view *sql.CreateView, at sql.Node) relation {
 		}
 	}()
 	return b.bindQuery(view.Query, environment{}).as(sql.Alias{Columns: view.Columns})
-}
-
-func (b *binder) tableFunction(call *sql.Call) logical.Table {
-	if known := b.Catalog.FunctionNames(); !slices.Contains(known, call.Name) {
-		panic(sql.Unknown("table function", sql.Ident{Pos: call.Pos, Name: call.Name}, known))
-	}
-	bound := FunctionCall{Name: call.Name, Arguments: b.arguments(call.Arguments), Options: b.namedArguments(call.Options)}
-	return must(b.Catalog.Function(bound)).at(call)
 }
 
 func (b *binder) scan(table logical.Table, alias sql.Alias) relation {

@@ -109,11 +109,11 @@ func (s *scope) bindOrderBy(items []sql.OrderItem) []plan.SortKey {
 	var keys []plan.SortKey
 	for _, item := range items {
 		if _, all := item.Expr.(*sql.Star); !all {
-			keys = append(keys, sortKey(item, s.bindOutputFirst(item.Expr)))
+			keys = append(keys, s.sortKey(item, s.bindOutputFirst(item.Expr)))
 			continue
 		}
 		for _, column := range s.outputs {
-			keys = append(keys, sortKey(item, column.value))
+			keys = append(keys, s.sortKey(item, column.value))
 		}
 	}
 	return keys
@@ -123,14 +123,14 @@ func (s *scope) bindOrderBy(items []sql.OrderItem) []plan.SortKey {
 func (s *scope) bindSortKeys(items []sql.OrderItem) []plan.SortKey {
 	var keys []plan.SortKey
 	for _, item := range items {
-		keys = append(keys, sortKey(item, s.bind(item.Expr)))
+		keys = append(keys, s.sortKey(item, s.bind(item.Expr)))
 	}
 	return keys
 }
 
-func sortKey(item sql.OrderItem, value *expr.Expr) plan.SortKey {
+func (b *binder) sortKey(item sql.OrderItem, value *expr.Expr) plan.SortKey {
 	checkComparable(value, item.Expr, "sorting by")
-	nullsFirst := item.Nulls == sql.NullsFirst || item.Nulls == sql.NullsDefault && item.Descending
+	nullsFirst := item.Nulls == sql.NullsFirst || item.Nulls == sql.NullsDefault && b.NullOrder.first(item.Descending)
 	return plan.SortKey{Expr: expr.Key(value), Descending: item.Descending, NullsFirst: nullsFirst}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/operators/expr"
+	"github.com/oribi-db/oribi/operators/plan"
 	"github.com/oribi-db/oribi/planner/logical"
 )
 
@@ -15,6 +16,10 @@ func Insert(statement *sql.Insert, fields []source.Field, defaults []sql.Expr, o
 	return run(options, func(b *binder) *logical.Query {
 		target := insertTarget{b.newScope(environment{}, nil, clause{name: "VALUES"}), statement, fields, defaults}
 		query := statement.Query
+		if query == nil {
+			row := []sql.Expr{&sql.Default{Pos: statement.Pos}}
+			return b.finish(target.fromValues(&sql.Values{Pos: statement.Pos, Rows: [][]sql.Expr{slices.Repeat(row, len(fields))}}))
+		}
 		values, ok := query.Body.(*sql.Values)
 		if ok && !statement.ByName && query.OrderBy == nil && query.Limit == nil && query.Offset == nil {
 			target.environment = b.declareCommonTables(query, environment{})
@@ -35,6 +40,47 @@ func Delete(statement *sql.Delete, numbered logical.Table, options Options) (*lo
 		}
 		return b.finish(relation{rows.node, rows.fields[last:]})
 	})
+}
+
+// Update binds the query of all of a table's rows, in order, as they are to be. A further
+// column is NULL for the rows that stay as they are. Numbered is as for Delete.
+func Update(statement *sql.Update, numbered logical.Table, defaults []sql.Expr, options Options) (*logical.Query, error) {
+	return run(options, func(b *binder) *logical.Query {
+		rows := b.scan(numbered, named(sql.Alias{Name: statement.Alias}, statement.Table.Name))
+		last := len(rows.fields) - 1
+		s := b.newScope(environment{}, rows.fields[:last], clause{name: "UPDATE"})
+		condition := expr.Bool(true)
+		if statement.Where != nil {
+			condition = s.bindCondition(statement.Where)
+		}
+		changed := b.query.Bind(must(expr.Case(condition, expr.Bool(true))).at(statement))
+		target := insertTarget{s, &sql.Insert{Table: statement.Table}, numbered.Data.Fields()[:last], defaults}
+		row := target.assign(statement, changed.Column.Ref(), rows.references()[:last])
+
+		var reads expr.ColumnSet
+		reads.AddReadBy(append(row, condition)...)
+		hasJoins := s.subqueries != nil
+		node := logical.Extended(s.computeSubqueries(rows.node, reads), changed)
+		result := b.compute(node, append(target.names(), "changed"), append(row, changed.Column.Ref()))
+		if hasJoins {
+			result.node = &plan.Sort{Input: result.node, Keys: []plan.SortKey{{Expr: rows.fields[last].column.Ref()}}}
+		}
+		return b.finish(result)
+	})
+}
+
+// assign returns row with the values of SET in it, wherever condition holds.
+func (t insertTarget) assign(statement *sql.Update, condition *expr.Expr, row []*expr.Expr) []*expr.Expr {
+	positions, assigned := t.positions(statement.Columns), slices.Clone(row)
+	for i, position := range positions {
+		assigned[position] = t.bindCell(statement.Values[i])
+	}
+	assigned = t.completeRow(assigned, t.positions(nil), statement)
+	t.castRows(statement, assigned)
+	for _, position := range positions {
+		row[position] = must(expr.Case(condition, assigned[position], row[position])).at(statement)
+	}
+	return row
 }
 
 type insertTarget struct {
@@ -94,12 +140,20 @@ func (t insertTarget) completeRow(values []*expr.Expr, positions []int, at sql.N
 	return row
 }
 
-func (t insertTarget) castRows(rows ...[]*expr.Expr) {
+func (t insertTarget) castRows(at sql.Node, rows ...[]*expr.Expr) {
 	eachColumn(rows, func(i int, values []*expr.Expr) {
 		if err := expr.CoerceAll(values, t.columns[i].Type); err != nil {
-			fail(t.statement.Query, "cannot insert into the column %q: %v", t.columns[i].Name, err)
+			fail(at, "cannot insert into the column %q: %v", t.columns[i].Name, err)
 		}
 	})
+}
+
+// bindCell returns nil for DEFAULT.
+func (t insertTarget) bindCell(cell sql.Expr) *expr.Expr {
+	if _, isDefault := cell.(*sql.Default); isDefault {
+		return nil
+	}
+	return t.bind(cell)
 }
 
 // fromValues casts each value straight to its column, without a type common to the rows in between.
@@ -110,15 +164,11 @@ func (t insertTarget) fromValues(syntax *sql.Values) relation {
 	for i, row := range syntax.Rows {
 		values = values[:0]
 		for _, cell := range row {
-			if _, isDefault := cell.(*sql.Default); isDefault {
-				values = append(values, nil)
-			} else {
-				values = append(values, t.bind(cell))
-			}
+			values = append(values, t.bindCell(cell))
 		}
 		rows[i] = t.completeRow(values, positions, row[0])
 	}
-	t.castRows(rows...)
+	t.castRows(syntax, rows...)
 	columns := make(expr.Layout, len(t.columns))
 	for i, column := range t.columns {
 		columns[i] = t.query.NewColumn(column.Name, column.Type)
@@ -137,6 +187,6 @@ func (t insertTarget) fromQuery(input relation) relation {
 		}
 	}
 	row := t.completeRow(input.references(), t.positions(listed), t.statement.Query)
-	t.castRows(row)
+	t.castRows(t.statement.Query, row)
 	return t.compute(input.node, t.names(), row)
 }

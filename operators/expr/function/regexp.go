@@ -19,9 +19,9 @@ var (
 func declareRegularExpressions(r *registry) {
 	withOptions := func(o overload) []overload { return []overload{o, o.plus(types.String)} }
 	r.add("regexp_matches", "text, pattern [, options]",
-		"Whether an RE2 pattern matches somewhere in text. Options: i ignores case, l takes the pattern literally, s lets . match a newline.",
+		"Whether an RE2 pattern matches somewhere in text. Also written ~, or ~* to ignore case. Options: i ignores case, l takes the pattern literally, s lets . match a newline.",
 		MayFail, withOptions(matchesRegexp("%s"))...)
-	r.add("regexp_full_match", "text, pattern [, options]", "Whether a pattern matches all of text. Also written ~ and SIMILAR TO.",
+	r.add("regexp_full_match", "text, pattern [, options]", "Whether a pattern matches all of text. Also written SIMILAR TO.",
 		MayFail, withOptions(matchesRegexp(`\A(?:%s)\z`))...)
 	r.add("regexp_extract", "text, pattern [, group [, options]]", "The first match, or a group of it; the empty string if there is none.",
 		MayFail, append(withOptions(rows3(extractGroup)), rows2(func(c *Call, s, pattern string) text { return extractGroup(c, s, pattern, 0) }))...)

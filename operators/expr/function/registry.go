@@ -173,6 +173,9 @@ func Resolve(name string, args []coerce.Operand) (Binding, error) {
 	if d == nil {
 		return Binding{}, fmt.Errorf("unknown function %q", name)
 	}
+	if (name == "+" || name == "-" || name == "*" || name == "/") && len(args) == 2 && args[0].IsText() && args[1].IsText() {
+		return Binding{}, d.mismatch(name, args) // Nothing says whether these are numbers or intervals.
+	}
 	var best Binding
 	b := new(Binding)
 	bestCost := -1

@@ -29,6 +29,9 @@ func declareStrings(r *registry) {
 	r.add("substring substr", "text, start [, length]", "The characters from start, which counts from 1, or from the end if negative.", plain,
 		rows2(func(c *Call, s string, start int64) text { return substring(c, s, start, farAway) }).shortcut(sliceASCII),
 		rows3(substring).shortcut(sliceASCII))
+	r.add("array_slice", "text, first, last", "text[first:last]: those characters, counting from the end if negative.", plain, rows3(slice))
+	r.add("array_extract", "text, position", "text[position]: that character, or the empty string.", plain,
+		rows2(func(c *Call, s string, position int64) text { return slice(c, s, position, position) }))
 	r.add("left", "text, count", "The first count characters, or all but the last -count.", plain,
 		rows2(func(c *Call, s string, count int64) text { return c.part(s, 0, boundary(s, count, count < 0)) }))
 	r.add("right", "text, count", "The last count characters, or all but the first -count.", plain,
@@ -50,6 +53,18 @@ func declareStrings(r *registry) {
 		pure1(func(s string) int64 { return int64(uniseg.GraphemeClusterCount(s)) }))
 	declareSimilarities(r)
 	declareTemplates(r)
+}
+
+func slice(c *Call, s string, first, last int64) text {
+	if first > 0 {
+		first--
+	}
+	fromEnd := last < 0
+	if fromEnd {
+		last++
+	}
+	start := boundary(s, first, first < 0)
+	return c.part(s, start, max(start, boundary(s, last, fromEnd)))
 }
 
 func lower(c *Call, s string) text { return c.built(appendLower(c.scratch(), s)) }
