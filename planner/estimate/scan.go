@@ -123,7 +123,7 @@ func (s *scan) distinct(fields ...int) float64 {
 	return max(1, min(s.tableRows, s.view.Distinct(fields...)))
 }
 
-// eachSampled visits the sampled values of an integer field that are not NULL, and returns how many there are.
+// eachSampled visits enough of the sampled values of an integer field, without NULLs, and returns how many.
 // It looks at the rows that pass the predicates, or else at some of all rows.
 func (s *scan) eachSampled(field int, passing bool, visit func(float64)) (count float64) {
 	if s.view.IsPatchy(field) {
@@ -137,9 +137,9 @@ func (s *scan) eachSampled(field int, passing bool, visit func(float64)) (count 
 		chosen = [][]int32{compute.Identity(batches[0].Len)}
 	}
 	for i, rows := range chosen {
-		for _, row := range rows {
-			if v := &batches[i]; !v.IsNull(int(row)) {
-				visit(float64(v.Int64(int(row))))
+		for j, step := 0, max(1, len(rows)/enoughHits); j < len(rows); j += step {
+			if v, row := &batches[i], int(rows[j]); !v.IsNull(row) {
+				visit(float64(v.Int64(row)))
 				count++
 			}
 		}

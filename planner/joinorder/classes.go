@@ -125,14 +125,9 @@ func (g *graph) findCorrelations() {
 			g.correlations = append(g.correlations, g.correlate(earlier, later))
 		}
 	}
-	for i := range g.classes {
-		c := &g.classes[i]
-		anchor := &g.terms[c.members[0].term]
-		for _, m := range c.members[1:] {
-			whole := g.relations[m.relation.first()].Relation
-			if part := whole.Within(g.terms[m.term].expr, anchor.values); part != whole {
-				g.correlateWithin(c, m.relation, part)
-			}
+	for i := range g.relations {
+		if narrowing, part := g.narrowest(i); narrowing != nil {
+			g.correlateWithin(narrowing, only(i), part)
 		}
 	}
 	const negligibleLog = 0.1
@@ -140,6 +135,21 @@ func (g *graph) findCorrelations() {
 	slices.SortStableFunc(g.correlations, func(a, b correlation) int {
 		return cmp.Or(cmp.Compare(a.group, b.group), cmp.Compare(b.logFactor, a.logFactor))
 	})
+}
+
+// narrowest returns the class whose range leaves the least of a relation, if any leaves little, and that part.
+func (g *graph) narrowest(relation int) (narrowing *class, part *estimate.Relation) {
+	whole := g.relations[relation].Relation
+	part = whole
+	for i := range g.classes {
+		c := &g.classes[i]
+		if own := c.memberIn(only(relation)); own > 0 {
+			if within := whole.Within(g.terms[c.members[own].term].expr, g.terms[c.members[0].term].values); within.Rows < part.Rows {
+				narrowing, part = c, within
+			}
+		}
+	}
+	return narrowing, part
 }
 
 // correlateWithin corrects the other joins of a relation, of which only a part can match the first member of a class.
