@@ -7,6 +7,7 @@ import (
 	"github.com/oribi-db/oribi/internal/catalog"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/sql"
+	"github.com/oribi-db/oribi/internal/table"
 	"github.com/oribi-db/oribi/operators"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
@@ -28,6 +29,8 @@ type statement struct {
 
 	snapshot    *catalog.Snapshot // nil until a name is looked up
 	explanation *explanation      // nil unless under EXPLAIN
+	bindsOnly   bool              // no query will run
+	temporary   []*table.Loaded   // the rows of recursive WITH queries
 }
 
 // begin starts a statement, whose end method must be called.
@@ -49,6 +52,9 @@ func (s *Session) begin(ctx context.Context, parameters []*expr.Expr) (*statemen
 func (st *statement) end() {
 	if st.snapshot != nil {
 		st.snapshot.Release()
+	}
+	for _, data := range st.temporary {
+		data.Release()
 	}
 	st.cancel(nil)
 	st.db.dismiss(st)
@@ -93,7 +99,7 @@ func (st *statement) execute(node sql.Statement) error {
 
 func (st *statement) bindOptions() bind.Options {
 	return bind.Options{
-		Catalog: resolver{st}, Parameters: st.parameters, NullOrder: st.settings.nullOrder,
+		Catalog: resolver{st}, Parameters: st.parameters, NullOrder: st.settings.nullOrder, Recurse: st.recurse,
 		Session: expr.Session{Zone: st.settings.zone, Now: st.start},
 	}
 }

@@ -25,6 +25,8 @@ type CommonTable struct {
 	Alias
 	Materialization Materialization
 	Query           *Query
+	// NamesItself is set if, under WITH RECURSIVE, Query has a table of this name.
+	NamesItself bool
 }
 
 // NullOrder is NULLS FIRST or NULLS LAST.
@@ -142,6 +144,8 @@ type NamedTable struct {
 	Pos
 	Name  Ident
 	Alias Alias
+	// Qualified is set if the name has a schema, and so is not that of a WITH query.
+	Qualified bool
 }
 
 // FileTable is FROM 'path'.

@@ -147,11 +147,15 @@ func (p *parser) table() Table {
 	case p.is("values") && p.atQuery():
 		return &DerivedTable{pos, &Query{Pos: pos, Body: p.queryTerm()}, p.alias()}
 	}
+	qualified := p.peek().key == "."
 	name := p.tableName()
 	if p.is("(") {
 		return &FunctionTable{pos, p.tableCall(name), p.alias()}
 	}
-	return &NamedTable{pos, name, p.alias()}
+	for _, defined := range p.recursive {
+		defined.NamesItself = defined.NamesItself || !qualified && strings.EqualFold(defined.Name.Name, name.Name)
+	}
+	return &NamedTable{pos, name, p.alias(), qualified}
 }
 
 // tableCall parses a table function's arguments, where name = value is an option.

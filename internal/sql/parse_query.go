@@ -33,7 +33,7 @@ func (p *parser) query() *Query {
 	query := &Query{Pos: p.token.Pos}
 	if p.accept("with") {
 		query.Recursive = p.accept("recursive")
-		query.With = commaList(p, p.commonTable)
+		query.With = commaList(p, func() *CommonTable { return p.commonTable(query.Recursive) })
 		p.refuse("WITH before ", "insert", "delete", "update")
 	}
 	p.queryTail(query, p.queryTerm())
@@ -91,7 +91,7 @@ func (p *parser) combine(operation *SetOperation, left, right Body) Body {
 	return operation
 }
 
-func (p *parser) commonTable() *CommonTable {
+func (p *parser) commonTable(recursive bool) *CommonTable {
 	table := &CommonTable{Alias: Alias{Name: p.name("a name for the WITH query")}}
 	if p.is("(") {
 		table.Columns = p.columnNames()
@@ -102,7 +102,12 @@ func (p *parser) commonTable() *CommonTable {
 	} else if p.accept("not", "materialized") {
 		table.Materialization = NotMaterialized
 	}
+	outer := p.recursive
+	if recursive {
+		p.recursive = append(outer, table)
+	}
 	table.Query = p.parenthesizedQuery()
+	p.recursive = outer
 	return table
 }
 

@@ -113,8 +113,15 @@ func (p *parser) update(pos Pos) Statement {
 
 func (p *parser) delete(pos Pos) Statement {
 	p.expect("from")
-	statement := &Delete{Pos: pos, Table: p.tableName(), Alias: p.aliasName(), Where: p.optionalClause("where")}
-	p.refuse("DELETE ... ", "using", "returning")
+	statement := &Delete{Pos: pos, Table: p.tableName(), Alias: p.aliasName()}
+	if p.accept("using") {
+		matches := selectAll(p.from())
+		matches.Where = p.optionalClause("where")
+		statement.Where = &Exists{matches.Pos, &Query{Pos: matches.Pos, Body: matches}}
+	} else {
+		statement.Where = p.optionalClause("where")
+	}
+	p.refuse("DELETE ... ", "returning")
 	return statement
 }
 

@@ -23,6 +23,9 @@ type parser struct {
 	// lowest leaf so far.
 	depth, deepest int
 
+	// recursive holds the WITH RECURSIVE queries that the parser is inside of.
+	recursive []*CommonTable
+
 	parameters     []string
 	parameterIndex map[string]int
 	parameterStyle string

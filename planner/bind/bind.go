@@ -26,6 +26,8 @@ type Options struct {
 	Parameters []*expr.Expr
 	Session    expr.Session
 	NullOrder  NullOrder
+	// Recurse computes the rows of a recursive WITH query.
+	Recurse func(Recursion) (logical.Table, error)
 }
 
 // A NullOrder says where NULLs go when ORDER BY does not say.

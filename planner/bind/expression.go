@@ -65,7 +65,7 @@ func misplaced(e sql.Expr) string {
 	case *sql.Default:
 		return "DEFAULT is allowed only as a value in INSERT ... VALUES"
 	case *sql.Row:
-		return "a row of values is supported only in comparisons, IN and count(DISTINCT ...)"
+		return "a row of values is supported only in comparisons, IN, ORDER BY and count(DISTINCT ...)"
 	case *sql.List:
 		return "list values are not supported"
 	case *sql.Struct:

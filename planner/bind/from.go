@@ -54,7 +54,7 @@ func named(alias sql.Alias, name string) sql.Alias {
 
 func (b *binder) namedTable(table *sql.NamedTable, env environment) relation {
 	alias := named(table.Alias, table.Name.Name)
-	if common := env.with.find(table.Name); common != nil {
+	if common := env.with.find(table.Name); common != nil && !table.Qualified {
 		return b.separated(b.readCommonTable(common, table)).as(alias)
 	}
 	found, ok := b.Catalog.Relation(table.Name.Name)

@@ -108,6 +108,12 @@ func positionInBranch(body sql.Body, name *sql.Column) int {
 func (s *scope) bindOrderBy(items []sql.OrderItem) []plan.SortKey {
 	var keys []plan.SortKey
 	for _, item := range items {
+		if row, ok := item.Expr.(*sql.Row); ok {
+			for _, value := range s.bindRow(row) {
+				keys = append(keys, s.sortKey(item, value))
+			}
+			continue
+		}
 		if _, all := item.Expr.(*sql.Star); !all {
 			keys = append(keys, s.sortKey(item, s.bindOutputFirst(item.Expr)))
 			continue

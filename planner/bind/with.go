@@ -11,9 +11,9 @@ import (
 type commonTable struct {
 	syntax *sql.CommonTable
 	// env is what its query can name; env.with is the rest of the list.
-	env       environment
-	recursive bool
-	binding   bool
+	env environment
+	// recursion is nil unless the query names itself.
+	recursion *recursion
 
 	// shared is its place in Plan.Shared, if result has a node.
 	shared int
@@ -27,7 +27,10 @@ func (b *binder) declareCommonTables(query *sql.Query, env environment) environm
 				fail(syntax.Name, "two WITH queries are named %q", syntax.Name.Name)
 			}
 		}
-		env.with = &commonTable{syntax: syntax, env: env, recursive: query.Recursive}
+		env.with = &commonTable{syntax: syntax, env: env}
+		if syntax.NamesItself {
+			env.with.recursion = &recursion{}
+		}
 	}
 	return env
 }
@@ -51,17 +54,11 @@ func (c *commonTable) names() []string {
 // subplan, which the rewriter puts back in place if this stays its only use.
 func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 	name := c.syntax.Name.Name
-	if c.binding {
-		fail(at, "%q reads itself: recursive WITH queries are not supported", name)
+	if c.recursion != nil {
+		return b.readRecursive(c, at)
 	}
 	if c.result.node == nil {
-		env := c.env
-		if c.recursive {
-			env.with = c
-		}
-		c.binding = true
-		result := b.bindQuery(c.syntax.Query, env).as(c.syntax.Alias)
-		c.binding = false
+		result := b.bindQuery(c.syntax.Query, c.env).as(c.syntax.Alias)
 		if !c.isWorthSharing(result.node) {
 			b.query.Repeats = b.query.Repeats || c.syntax.Materialization == sql.NotMaterialized
 			return result
