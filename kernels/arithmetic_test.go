@@ -54,7 +54,7 @@ func checkOperation[In, Out operand](t trial, kernel func(out []Out, left, right
 		kernel(out, left, right)
 		for i, got := range out {
 			a, b := left[i%len(left)], right[i%len(right)]
-			if got != want(a, b) && !(isNaN(got) && isNaN(want(a, b))) {
+			if got != want(a, b) && (!isNaN(got) || !isNaN(want(a, b))) {
 				t.Fatalf("%T: %v and %v give %v, want %v", left, a, b, got, want(a, b))
 			}
 		}
