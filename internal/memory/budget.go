@@ -23,6 +23,8 @@ const (
 	largeBlock = 64 << 10
 	// The free list holds at most this much, and at most a quarter of the limit.
 	maxFreeBytes = 1 << 30
+	// Keeping free blocks may raise the process's peak by this much.
+	freeListOverhead = 64 << 20
 	// The free list goes back to the system once nothing has been freed for this long.
 	freeListLifetime = 3 * time.Second
 )
@@ -45,6 +47,7 @@ type Budget struct {
 
 	mu        sync.Mutex
 	used      int64
+	peak      int64 // of used, since the last Trim
 	free      map[int][][]byte // by block size
 	freeBytes int64
 	idle      *time.Timer
@@ -78,6 +81,7 @@ func (b *Budget) Trim() {
 	if b.idle != nil {
 		b.idle.Stop()
 	}
+	b.peak = b.used
 	b.shrinkFreeList(0)
 }
 
@@ -93,6 +97,7 @@ func (b *Budget) reserve(owner string, size int64) error {
 		}
 	}
 	b.used += size
+	b.peak = max(b.peak, b.used)
 	b.shrinkFreeList(b.limit - b.used)
 	return nil
 }
@@ -118,6 +123,8 @@ func (b *Budget) takeBlock(size int) (block []byte, zeroed bool, err error) {
 	if list := b.free[size]; len(list) > 0 {
 		block, b.free[size] = list[len(list)-1], list[:len(list)-1]
 		b.freeBytes -= int64(size)
+	} else {
+		b.shrinkFreeList(b.peak + freeListOverhead - b.used)
 	}
 	b.mu.Unlock()
 	if block != nil {
