@@ -19,7 +19,7 @@ func (p *parser) function(name Ident) Expr {
 		arguments = p.substringArguments()
 	case "trim":
 		function, arguments = p.trimArguments()
-	case "columns", "overlay", "unnest":
+	case "overlay", "unnest":
 		p.failAt(name.Pos, "%s(...) is not supported", strings.ToUpper(function))
 	case "row":
 		return &Row{name.Pos, parenthesized(p, p.expr)}

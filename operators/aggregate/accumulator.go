@@ -33,6 +33,8 @@ const (
 	stateBitXor
 	stateMoments
 	statePairMoments
+	stateShape
+	stateLogarithms
 
 	// These ignore repeated rows.
 	stateSketch
@@ -72,6 +74,10 @@ func newAccumulator(spec *stateSpec, account *memory.Account) accumulator {
 		return &momentSums{perGroup: perGroup[moments]{account: account}}
 	case statePairMoments:
 		return &pairMomentSums{perGroup: perGroup[pairMoments]{account: account}}
+	case stateShape:
+		return &summaries[shape, *shape]{perGroup[shape]{account: account}}
+	case stateLogarithms:
+		return &summaries[logarithms, *logarithms]{perGroup[logarithms]{account: account}}
 	case stateSketch:
 		return &sketches{perGroup: perGroup[sketch]{account: account}}
 	case stateMin, stateMax:

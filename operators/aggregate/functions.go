@@ -41,6 +41,8 @@ var functions = []*function{
 		doc: "The mean: DOUBLE for numbers, TIMESTAMP for dates, else the type of `x`."},
 	{name: "product", parameters: "x", bind: bindDoubles, state: stateProduct, read: readProduct,
 		doc: "The product, as a DOUBLE."},
+	{name: "geomean", aliases: "geometric_mean", parameters: "x", bind: bindDoubles, state: stateLogarithms, read: readStatistic(logarithms.geometricMean),
+		doc: "The geometric mean."},
 	{name: "min", parameters: "x", bind: bindComparable, state: stateMin, read: readValue, doc: "The least value."},
 	{name: "max", parameters: "x", bind: bindComparable, state: stateMax, read: readValue, doc: "The greatest value."},
 	{name: "bool_and", aliases: "every", parameters: "condition", bind: bindBoolean, state: stateMin, read: readValue,
@@ -68,6 +70,8 @@ var functions = []*function{
 		doc: "The strings joined by `separator`, or by commas. Takes an ORDER BY."},
 	{name: "mode", parameters: "x", bind: bindComparable, state: stateOrderedRows, read: readMode,
 		doc: "The most frequent value; of several, the one that comes first."},
+	{name: "entropy", parameters: "x", bind: bindEntropy, state: stateOrderedRows, read: readEntropy, zeroIfEmpty: true,
+		doc: "The Shannon entropy of the values, in bits."},
 	{name: "median", aliases: "appx_median", parameters: "x", bind: bindMedian, state: stateValues, read: readQuantile, continuous: true,
 		doc: "The middle value. Of two, their mean if they are numbers or times, else the lower."},
 	{name: "quantile_cont", parameters: "x, fraction", bind: bindContinuousQuantile, state: stateValues, read: readQuantile, continuous: true, constant: true,
@@ -85,6 +89,9 @@ var functions = []*function{
 		return math.Sqrt(m.squares() / m.count), true
 	}),
 	statistic("sem", "", "The standard error of the mean.", func(m moments) (float64, bool) { return math.Sqrt(m.squares()) / m.count, true }),
+	shapeStatistic("skewness", "The sample skewness.", shape.skewness),
+	shapeStatistic("kurtosis", "The sample excess kurtosis.", shape.sampleKurtosis),
+	shapeStatistic("kurtosis_pop", "The population excess kurtosis.", shape.kurtosis),
 
 	pairStatistic("covar_samp", "The sample covariance.", func(m pairMoments) (float64, bool) { return m.products() / (m.x.count - 1), m.x.count > 1 }),
 	pairStatistic("covar_pop", "The population covariance.", func(m pairMoments) (float64, bool) { return m.products() / m.x.count, true }),
@@ -104,6 +111,11 @@ var functions = []*function{
 // statistic declares a function of one column's moments. A result of false stands for NULL.
 func statistic(name, aliases, doc string, result func(moments) (float64, bool)) *function {
 	return &function{name: name, aliases: aliases, parameters: "x", doc: doc, bind: bindDoubles, state: stateMoments, read: readStatistic(result)}
+}
+
+// shapeStatistic is like statistic, for the third and fourth moments.
+func shapeStatistic(name, doc string, result func(shape) (float64, bool)) *function {
+	return &function{name: name, parameters: "x", doc: doc, bind: bindDoubles, state: stateShape, read: readStatistic(result)}
 }
 
 // pairStatistic is like statistic, for two columns.

@@ -1,6 +1,8 @@
 package aggregate
 
 import (
+	"math"
+
 	"github.com/oribi-db/oribi/hashtable"
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/kernels/compute"
@@ -27,6 +29,25 @@ func readMode(r *Reader, out *vector.Vector) error {
 		}
 		return err
 	})
+}
+
+func readEntropy(r *Reader, out *vector.Vector) error {
+	c := r.accumulator().(*collector)
+	account := c.account.NewPart()
+	defer account.Close()
+	tallies, err := c.tallyValues(account, r.groups, vector.NarrowestKind(r.call.argument))
+	results := r.newFloats(out)
+	clear(results)
+	for start, end := 0, 0; start < len(tallies); start = end {
+		place, rows := tallies[start].place, 0.0
+		for ; end < len(tallies) && tallies[end].place == place; end++ {
+			rows += float64(tallies[end].count)
+		}
+		for _, t := range tallies[start:end] {
+			results[place] += float64(t.count) / rows * math.Log2(rows/float64(t.count))
+		}
+	}
+	return err
 }
 
 // tallyValues returns the tallies of one group after another.

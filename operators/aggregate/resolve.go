@@ -104,6 +104,12 @@ func bindDistinctCount(args []*expr.Expr) (types.Type, error) {
 	return types.BigInt, err
 }
 
+func bindEntropy(args []*expr.Expr) (types.Type, error) {
+	_, err := bindComparable(args)
+	args[0] = expr.Key(args[0])
+	return types.Double, err
+}
+
 func bindSum(args []*expr.Expr) (types.Type, error) {
 	switch t := args[0].Type; {
 	case t.IsFloat():

@@ -15,6 +15,9 @@ import (
 )
 
 func (s *scope) bindCall(call *sql.Call) *expr.Expr {
+	if call.Name == "columns" {
+		return s.bindColumns(call)
+	}
 	isAggregate, isWindow := aggregate.IsAggregate(call.Name), window.IsWindowOnly(call.Name)
 	isMask := call.Name == "grouping" || call.Name == "grouping_id"
 	switch {

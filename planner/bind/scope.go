@@ -36,6 +36,7 @@ type scope struct {
 
 	outputs      []output
 	namedWindows []sql.NamedWindow
+	columns      *columnsExpansion // nil outside the select list
 
 	subqueries []subquery
 	grouping   grouping

@@ -85,7 +85,13 @@ func (s *scope) bindItem(item sql.SelectItem) {
 		s.expandStar(star)
 		return
 	}
+	s.columns = &columnsExpansion{}
+	defer func() { s.columns = nil }()
 	value, name := s.bind(item.Expr), item.Text
+	if s.columns.call != nil {
+		s.repeatForColumns(item, value)
+		return
+	}
 	if column, ok := item.Expr.(*sql.Column); ok {
 		name = column.Name.Name
 		if position := s.fieldIndex.findField(s.fields, column.Table, column.Name); position >= 0 {
