@@ -22,10 +22,10 @@ const (
 
 // A chunkReader moves forward through the pages of one column in one row group.
 type chunkReader struct {
-	input       *input
-	column      *column
-	compression compression
-	rows        int // in the row group
+	input  *input
+	column *column
+	codec  format.CompressionCodec
+	rows   int // in the row group
 
 	first, offset, limit int64 // where the chunk starts, the current page ends, and the chunk ends
 	location             pageLocation
@@ -53,7 +53,7 @@ func (c *chunkReader) begin(m morsel, column *column) error {
 		return fmt.Errorf("it is %s, which is not supported", column.unsupported)
 	}
 	meta := &m.group.Chunks[column.leaf].Meta
-	c.compression = compression{codec: meta.Codec, numbers: column.width > 0}
+	c.codec = meta.Codec
 	c.column, c.rows, c.offset = column, int(m.group.Rows), meta.DataOffset
 	if 0 < meta.DictionaryOffset && meta.DictionaryOffset < c.offset {
 		c.offset = meta.DictionaryOffset
@@ -101,7 +101,7 @@ func (c *chunkReader) seek(row int) error {
 }
 
 func (c *chunkReader) loadPage() error {
-	body, err := c.input.readBody(&c.location, c.compression, &c.body, c.lead)
+	body, err := c.input.readBody(&c.location, c.codec, &c.body, c.lead)
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
-
-	"github.com/oribi-db/oribi/kernels"
 )
 
 // The codecs are called directly, because parquet-go's wrappers grow their
@@ -33,12 +31,6 @@ var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
 	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
 })
 
-// A compression says how the pages of a chunk are compressed.
-type compression struct {
-	codec   format.CompressionCodec
-	numbers bool // the values have a fixed width
-}
-
 // A decompressor keeps the state of the streaming codecs from page to page.
 type decompressor struct {
 	source bytes.Reader
@@ -47,10 +39,10 @@ type decompressor struct {
 }
 
 // decompress fills out, which lies in a padded buffer.
-func (d *decompressor) decompress(how compression, out, compressed []byte) error {
-	switch how.codec {
+func (d *decompressor) decompress(codec format.CompressionCodec, out, compressed []byte) error {
+	switch codec {
 	case format.Snappy:
-		return decodeSnappy(out, compressed, how.numbers)
+		return decodeSnappy(out, compressed)
 	case format.Zstd:
 		return decodeZstd(out, compressed)
 	case format.Lz4Raw:
@@ -95,15 +87,12 @@ func checkSize(decoded, claimed int, err error) error {
 	return err
 }
 
-func decodeSnappy(out, compressed []byte, numbers bool) error {
+func decodeSnappy(out, compressed []byte) error {
 	size, err := s2.DecodedLen(compressed)
-	switch err = checkSize(size, len(out), err); {
-	case err != nil:
-	case kernels.Active() == kernels.Portable: // the library has assembly for more processors
-		_, err = s2.Decode(out, compressed)
-	case !kernels.DecodeSnappy(out, compressed, numbers):
-		err = s2.ErrCorrupt
+	if err := checkSize(size, len(out), err); err != nil {
+		return err
 	}
+	_, err = s2.Decode(out, compressed)
 	return err
 }
 

@@ -45,7 +45,7 @@ func (d *dictionary) load(c *chunkReader) error {
 	if d.location.offset == 0 || count <= 0 || header.Encoding != format.Plain && header.Encoding != oldDictionaryEncoding {
 		return damaged("the page at byte %d has codes but no valid dictionary", c.location.offset)
 	}
-	body, err := c.input.readBody(&d.location, c.compression, &d.body, 0)
+	body, err := c.input.readBody(&d.location, c.codec, &d.body, 0)
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func (in *input) fetch(into *buffer, lead int, offset int64, size int) ([]byte, 
 }
 
 // readBody returns a page, checked and decompressed into a buffer, lead bytes from its start.
-func (in *input) readBody(page *pageLocation, how compression, into *buffer, lead int) ([]byte, error) {
+func (in *input) readBody(page *pageLocation, codec format.CompressionCodec, into *buffer, lead int) ([]byte, error) {
 	header, levels := &page.header, 0
 	if header.Type == format.DataPageV2 {
 		v2 := &header.DataPageHeaderV2.V
@@ -97,10 +97,10 @@ func (in *input) readBody(page *pageLocation, how compression, into *buffer, lea
 			return nil, damaged("the levels of the page at byte %d do not fit in it", page.offset)
 		}
 		if v2.IsCompressed.Valid && !v2.IsCompressed.V {
-			how.codec = format.Uncompressed
+			codec = format.Uncompressed
 		}
 	}
-	if how.codec == format.Uncompressed || int(header.CompressedPageSize) == levels {
+	if codec == format.Uncompressed || int(header.CompressedPageSize) == levels {
 		return in.fetchChecked(page, into, lead)
 	}
 	stored, err := in.fetchChecked(page, &in.compressed, 0)
@@ -115,11 +115,11 @@ func (in *input) readBody(page *pageLocation, how compression, into *buffer, lea
 		}
 		body = body[lead:]
 		copy(body, stored[:levels]) // which are never compressed
-		if err = in.codecs.decompress(how, body[levels:], stored[levels:]); err == nil {
+		if err = in.codecs.decompress(codec, body[levels:], stored[levels:]); err == nil {
 			return body, nil
 		}
 		if size == claimed || !errors.Is(err, errMoreOutput) {
-			return nil, damaged("the %v page at byte %d: %v", how.codec, page.offset, err)
+			return nil, damaged("the %v page at byte %d: %v", codec, page.offset, err)
 		}
 	}
 }
