@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/oribi-db/oribi/internal/cell"
+	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -65,8 +66,9 @@ type jsonWriter struct {
 
 func newJSONWriter(out *output, fields []arrow.Field) resultWriter {
 	w := &jsonWriter{out: out}
+	names := sql.DistinctNames{} // A reader of JSON keeps only one value of a repeated key.
 	for _, field := range fields {
-		w.keys = append(w.keys, append(appendJSONString(nil, []byte(field.Name)), ':'))
+		w.keys = append(w.keys, append(appendJSONString(nil, []byte(names.Add(field.Name))), ':'))
 	}
 	out.write([]byte("["))
 	return w

@@ -46,6 +46,16 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestJSONKeepsColumnsOfOneName(t *testing.T) {
+	var out strings.Builder
+	if err := (flags{Format: "json", Commands: []string{"SELECT 1 AS a, 2 AS a_1, 3 AS a, 4 AS a"}}).run(t.Context(), nil, &out); err != nil {
+		t.Fatal(err)
+	}
+	if want := `[{"a":1,"a_1":2,"a_2":3,"a_3":4}]` + "\n"; out.String() != want {
+		t.Errorf("got %s, want %s", &out, want)
+	}
+}
+
 func TestNoControlCharacterReachesATerminal(t *testing.T) {
 	db, err := oribi.Open(oribi.Options{})
 	if err != nil {

@@ -2,7 +2,6 @@ package bind
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/oribi-db/oribi/internal/sql"
@@ -80,16 +79,9 @@ func (r relation) withColumns(node plan.Node, columns expr.Layout) relation {
 // as makes a query's result a table, in which no two columns have one name.
 func (r relation) as(alias sql.Alias) relation {
 	r.rename(alias)
-	uses := make(map[string]int, len(r.fields))
+	names := make(sql.DistinctNames, len(r.fields))
 	for i := range r.fields {
-		f := &r.fields[i]
-		for written, key := f.name, strings.ToLower(f.name); uses[strings.ToLower(f.name)] > 0; uses[key]++ {
-			f.name = written + "_" + strconv.Itoa(uses[key])
-			if uses[strings.ToLower(f.name)] == 0 {
-				break
-			}
-		}
-		uses[strings.ToLower(f.name)]++
+		r.fields[i].name = names.Add(r.fields[i].name)
 	}
 	return r
 }
