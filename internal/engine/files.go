@@ -6,14 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/oribi-db/oribi/internal/parquet"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/stats"
-	"github.com/oribi-db/oribi/planner/logical"
+	"github.com/oribi-db/oribi/internal/textfile"
 )
 
 // maxFileStats bounds how many files' samples are kept.
@@ -26,6 +24,7 @@ type files struct {
 	names  []string // the root's absolute paths, with and without links
 
 	footers parquet.Footers
+	surveys textfile.Cache
 
 	mu    sync.Mutex
 	stats map[string]*stats.Handle
@@ -71,7 +70,7 @@ func (hostFiles) Open(name string) (fs.File, error) { return os.Open(name) }
 // from leading out; this check only gives the plain cases a plain message.
 func (f *files) resolve(path string) (string, error) {
 	if f.system == nil {
-		return "", fmt.Errorf("cannot read %q: SQL reaches no file unless the database is opened with a directory for files", path)
+		return "", fmt.Errorf("cannot reach %q: SQL reaches no file unless the database is opened with a directory for files", path)
 	}
 	if f.root == nil {
 		return filepath.ToSlash(path), nil
@@ -83,32 +82,9 @@ func (f *files) resolve(path string) (string, error) {
 		}
 	}
 	if !filepath.IsLocal(name) {
-		return "", fmt.Errorf("cannot read %q: it is outside the directory for files", path)
+		return "", fmt.Errorf("cannot reach %q: it is outside the directory for files", path)
 	}
 	return filepath.ToSlash(name), nil
-}
-
-var unsupportedExtensions = []string{".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".arrow", ".feather", ".xlsx", ".gz", ".zst"}
-
-func (f *files) openByExtension(path string) (logical.Table, error) {
-	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains(unsupportedExtensions, extension) {
-		return logical.Table{}, fmt.Errorf("cannot read %q: %s files are not supported, only Parquet", path, extension)
-	}
-	return f.openParquet([]string{path})
-}
-
-func (f *files) openParquet(paths []string) (table logical.Table, err error) {
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		if names[i], err = f.resolve(path); err != nil {
-			return logical.Table{}, err
-		}
-	}
-	data, err := parquet.Open(f.system, &f.footers, names...)
-	if err != nil {
-		return logical.Table{}, err
-	}
-	return logical.Table{Name: strings.Join(paths, ", "), Data: data, Stats: f.statsOf(names, data)}, nil
 }
 
 // statsOf spares each query the sampling of its files. Statistics only pick plans, so

@@ -48,25 +48,29 @@ func (r resolver) Relation(name string) (bind.Relation, bool) {
 
 func (r resolver) Names() []string { return r.db.catalog.Names() }
 
-func (r resolver) File(path string) (logical.Table, error) { return r.db.files.openByExtension(path) }
+func (r resolver) File(path string) (logical.Table, error) {
+	return r.openFiles(formatOf(path).open, []string{path}, nil)
+}
 
-var tableFunctions = map[string]func(*Database, bind.FunctionCall) (logical.Table, error){
+var tableFunctions = map[string]func(*statement, bind.FunctionCall) (logical.Table, error){
 	"range":           series,
 	"generate_series": series,
-	"read_parquet":    readParquet,
+	"read_parquet":    readFunction(openParquet),
+	"read_csv":        readFunction(openCSV),
+	"read_json":       readFunction(openJSON),
 }
 
 func (resolver) FunctionNames() []string { return slices.Sorted(maps.Keys(tableFunctions)) }
 
 func (r resolver) Function(call bind.FunctionCall) (logical.Table, error) {
-	if len(call.Options) > 0 {
-		return logical.Table{}, fmt.Errorf("%s does not support the option %q", call.Name, call.Options[0].Name)
-	}
-	return tableFunctions[call.Name](r.db, call)
+	return tableFunctions[call.Name](r.statement, call)
 }
 
 // series is range, which stops before its end, and generate_series, which includes it.
-func series(_ *Database, call bind.FunctionCall) (logical.Table, error) {
+func series(_ *statement, call bind.FunctionCall) (logical.Table, error) {
+	if err := (options{}).apply(call.Name, call.Options); err != nil {
+		return logical.Table{}, err
+	}
 	usage := fmt.Errorf("%[1]s takes integers: %[1]s(stop), %[1]s(start, stop) or %[1]s(start, stop, step)", call.Name)
 	if len(call.Arguments) < 1 || len(call.Arguments) > 3 {
 		return logical.Table{}, usage
@@ -96,25 +100,6 @@ func series(_ *Database, call bind.FunctionCall) (logical.Table, error) {
 	}
 	data, err := table.NewRange(call.Name, start, stop, step)
 	return logical.Table{Name: call.Name, Data: data, PrimaryKey: []int{0}}, err
-}
-
-func readParquet(db *Database, call bind.FunctionCall) (logical.Table, error) {
-	usage := fmt.Errorf("%[1]s takes a path or a list of paths: %[1]s('x.parquet')", call.Name)
-	if len(call.Arguments) != 1 {
-		return logical.Table{}, usage
-	}
-	items := call.Arguments
-	if len(items[0].Items) > 0 {
-		items = items[0].Items
-	}
-	paths := make([]string, len(items))
-	for i, item := range items {
-		if !isText(item.Value) {
-			return logical.Table{}, usage
-		}
-		paths[i] = item.Value.Value.Bytes
-	}
-	return db.files.openParquet(paths)
 }
 
 func isText(value *expr.Expr) bool {

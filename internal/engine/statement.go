@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oribi-db/oribi/internal/catalog"
+	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/internal/table"
@@ -28,6 +29,7 @@ type statement struct {
 	cancel     context.CancelCauseFunc
 
 	snapshot    *catalog.Snapshot // nil until a name is looked up
+	fileMemory  *memory.Account   // nil until a text file is opened
 	explanation *explanation      // nil unless under EXPLAIN
 	bindsOnly   bool              // no query will run
 	temporary   []*table.Loaded   // the rows of recursive WITH queries
@@ -56,6 +58,7 @@ func (st *statement) end() {
 	for _, data := range st.temporary {
 		data.Release()
 	}
+	st.fileMemory.Close()
 	st.cancel(nil)
 	st.db.dismiss(st)
 }

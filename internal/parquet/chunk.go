@@ -58,7 +58,7 @@ func (c *chunkReader) begin(m morsel, column *column) error {
 	if 0 < meta.DictionaryOffset && meta.DictionaryOffset < c.offset {
 		c.offset = meta.DictionaryOffset
 	}
-	if c.offset < 0 || meta.Size < 0 || meta.Size > m.file.size-c.offset {
+	if c.offset < 0 || meta.Size < 0 || meta.Size > m.file.Size-c.offset {
 		return damaged("the column lies outside it")
 	}
 	c.first, c.limit = c.offset, c.offset+meta.Size

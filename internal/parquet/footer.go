@@ -4,14 +4,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"sync"
-	"time"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/oribi-db/oribi/internal/fileset"
 	"github.com/oribi-db/oribi/internal/memory"
 )
 
@@ -21,6 +20,8 @@ const (
 	trailerSize    = 8 // the footer's length, then the magic
 	maxGroupRows   = 1 << 40
 )
+
+const fileFormat fileset.Format = "Parquet"
 
 var errEncrypted = errors.New("encrypted files are not supported")
 
@@ -64,28 +65,18 @@ type statistics struct {
 
 // A file is what a footer says, checked.
 type file struct {
-	files    fs.FS
-	name     string
-	size     int64
-	modified time.Time
-	groups   []rowGroup
-	columns  []column
-	byField  []*column // by the table's field numbers
+	fileset.File
+	groups  []rowGroup
+	columns []column
+	byField fileset.Columns
 }
 
 // column returns the file's column for a field of the table, or nil if it is all NULL here.
 func (f *file) column(field int) *column {
-	if field >= len(f.byField) {
-		return nil
+	if i := f.byField.Of(field); i >= 0 {
+		return &f.columns[i]
 	}
-	return f.byField[field]
-}
-
-func fileError(name string, err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
-	return fmt.Errorf("cannot read Parquet file %q: %w", name, err)
+	return nil
 }
 
 // damaged describes a way in which a file contradicts the format.
@@ -94,12 +85,12 @@ func damaged(what string, args ...any) error {
 }
 
 func readFile(files fs.FS, footers *Footers, name string) (*file, error) {
-	opened, info, err := openHandle(files, name)
+	info, opened, err := fileset.Open(files, name)
 	if err != nil {
 		return nil, err
 	}
-	defer opened.close()
-	encoded, err := readFooter(opened, info.Size())
+	defer opened.Close()
+	encoded, err := readFooter(opened, info.Size)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +98,7 @@ func readFile(files fs.FS, footers *Footers, name string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{files: files, name: name, size: info.Size(), modified: info.ModTime(), groups: meta.Groups}
+	f := &file{File: info, groups: meta.Groups}
 	leaves := 0
 	if f.columns, leaves, err = readSchema(meta); err != nil {
 		return nil, err
@@ -115,13 +106,13 @@ func readFile(files fs.FS, footers *Footers, name string) (*file, error) {
 	return f, f.checkGroups(meta.Rows, leaves)
 }
 
-func readFooter(from handle, size int64) ([]byte, error) {
+func readFooter(from fileset.Handle, size int64) ([]byte, error) {
 	var trailer [trailerSize]byte
 	room := size - trailerSize - int64(len(magic))
 	if room < 0 {
 		return nil, fmt.Errorf("it has only %d bytes", size)
 	}
-	if err := from.read(trailer[:], size-trailerSize); err != nil {
+	if err := from.Fill(trailer[:], size-trailerSize); err != nil {
 		return nil, err
 	}
 	length := int64(binary.LittleEndian.Uint32(trailer[:]))
@@ -134,7 +125,7 @@ func readFooter(from handle, size int64) ([]byte, error) {
 		return nil, damaged("the footer is longer than the file")
 	}
 	bytes := make([]byte, length)
-	return bytes, from.read(bytes, size-trailerSize-length)
+	return bytes, from.Fill(bytes, size-trailerSize-length)
 }
 
 // maxKeptFooters bounds the encoded bytes of the footers that are kept. Decoded, they take a few times as much.
@@ -199,48 +190,4 @@ func (f *file) checkGroups(fileRows int64, leaves int) error {
 		return damaged("its row groups hold %d of %d rows", rows, fileRows)
 	}
 	return nil
-}
-
-// A handle is an open file, for one goroutine.
-type handle struct{ file fs.File }
-
-func openHandle(files fs.FS, name string) (handle, fs.FileInfo, error) {
-	opened, err := files.Open(name)
-	if err != nil {
-		return handle{}, nil, err
-	}
-	h := handle{opened}
-	info, err := opened.Stat()
-	if err == nil && info.IsDir() {
-		err = errors.New("it is a directory")
-	}
-	if err != nil {
-		h.close()
-		return handle{}, nil, err
-	}
-	return h, info, nil
-}
-
-// read fills into with the bytes at offset.
-func (h handle) read(into []byte, offset int64) error {
-	switch file := h.file.(type) {
-	case io.ReaderAt:
-		if n, err := file.ReadAt(into, offset); n < len(into) {
-			return err
-		}
-		return nil
-	case io.ReadSeeker:
-		if _, err := file.Seek(offset, io.SeekStart); err != nil {
-			return err
-		}
-		_, err := io.ReadFull(file, into)
-		return err
-	}
-	return errors.New("it can only be read from start to end")
-}
-
-func (h handle) close() {
-	if h.file != nil {
-		_ = h.file.Close() // nothing was written, so nothing can be lost
-	}
 }

@@ -7,12 +7,14 @@ import (
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/oribi-db/oribi/internal/fileset"
 )
 
 // An input fetches the pages of one file at a time, for all columns of a reader.
 type input struct {
 	file       *file
-	handle     handle
+	handle     fileset.Handle
 	compressed buffer
 	codecs     decompressor
 
@@ -30,22 +32,16 @@ type pageLocation struct {
 func (p *pageLocation) end() int64 { return p.offset + int64(p.header.CompressedPageSize) }
 
 // use switches to a file, which must be as it was when its footer was read.
-func (in *input) use(f *file) error {
+func (in *input) use(f *file) (err error) {
 	if in.file == f {
 		return nil
 	}
-	in.handle.close()
-	in.file, in.handle = nil, handle{}
-	opened, info, err := openHandle(f.files, f.name)
-	if err != nil {
-		return err
+	in.handle.Close()
+	in.file = nil
+	if in.handle, err = f.Reopen(); err == nil {
+		in.file = f
 	}
-	if info.Size() != f.size || !info.ModTime().Equal(f.modified) {
-		opened.close()
-		return errors.New("it changed while it was being read")
-	}
-	in.file, in.handle = f, opened
-	return nil
+	return err
 }
 
 // readHeader reads the header at offset, of a page that must end by limit.
@@ -83,7 +79,7 @@ func (in *input) fetch(into *buffer, lead int, offset int64, size int) ([]byte, 
 	if err != nil {
 		return nil, err
 	}
-	return bytes[lead:], in.handle.read(bytes[lead:], offset)
+	return bytes[lead:], in.handle.Fill(bytes[lead:], offset)
 }
 
 // readBody returns a page, checked and decompressed into a buffer, lead bytes from its start.

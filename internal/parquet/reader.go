@@ -42,7 +42,7 @@ func (r *reader) Next(limit int) (int, error) {
 // Column decodes the given rows of a column of the batch.
 func (r *reader) Column(column int, rows []int32) (vector.Loader, error) {
 	if err := r.input.use(r.morsel.file); err != nil {
-		return nil, fileError(r.morsel.file.name, err)
+		return nil, fileFormat.Error(r.morsel.file.Name, err)
 	}
 	loader, err := r.columns[column].load(r.start, r.end-r.start, rows)
 	if err != nil {
@@ -52,7 +52,7 @@ func (r *reader) Column(column int, rows []int32) (vector.Loader, error) {
 }
 
 func (r *reader) columnError(f *file, column int, err error) error {
-	return fmt.Errorf("cannot read column %q of Parquet file %q: %w", r.table.fields[r.fields[column]].Name, f.name, err)
+	return fmt.Errorf("cannot read column %q of Parquet file %q: %w", r.table.fields[r.fields[column]].Name, f.Name, err)
 }
 
 // Close frees the buffers and closes the file.
@@ -61,6 +61,6 @@ func (r *reader) Close() {
 		r.columns[i].free()
 	}
 	r.input.compressed.free()
-	r.input.handle.close()
-	r.input.file, r.input.handle = nil, handle{}
+	r.input.handle.Close()
+	r.input.file = nil
 }

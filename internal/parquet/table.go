@@ -13,9 +13,7 @@
 package parquet
 
 import (
-	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
@@ -37,47 +35,21 @@ type morsel struct {
 // Open reads the footers of the files that patterns name or match, as in
 // fs.Glob. Their columns are united by name: one that a file lacks is NULL there.
 func Open(files fs.FS, footers *Footers, patterns ...string) (*Table, error) {
-	var united unitedSchema
-	table := &Table{}
-	for _, pattern := range patterns {
-		names, err := match(files, pattern)
-		if err != nil {
-			return nil, err
-		}
-		for _, name := range names {
-			f, err := readFile(files, footers, name)
-			if err != nil {
-				return nil, fileError(name, err)
-			}
-			if err := united.add(f); err != nil {
-				return nil, err
-			}
-			table.addMorsels(f)
-		}
-	}
-	table.fields = united.finish()
-	return table, nil
-}
-
-// match lists the files of a pattern. A file whose very name is the pattern wins.
-func match(files fs.FS, pattern string) ([]string, error) {
-	if _, err := fs.Stat(files, pattern); err == nil || !strings.ContainsAny(pattern, "*?[") {
-		return []string{pattern}, nil
-	}
-	matches, err := fs.Glob(files, pattern)
+	names, err := fileFormat.Match(files, patterns)
 	if err != nil {
-		return nil, fileError(pattern, err)
+		return nil, err
 	}
-	var names []string
-	for _, name := range matches {
-		if info, err := fs.Stat(files, name); err != nil || !info.IsDir() {
-			names = append(names, name)
+	table, opened := &Table{}, make([]*file, len(names))
+	for i, name := range names {
+		if opened[i], err = readFile(files, footers, name); err != nil {
+			return nil, fileFormat.Error(name, err)
 		}
+		table.addMorsels(opened[i])
 	}
-	if len(names) == 0 {
-		return nil, fmt.Errorf("no file matches %q", pattern)
+	if table.fields, err = unite(opened); err != nil {
+		return nil, err
 	}
-	return names, nil
+	return table, nil
 }
 
 func (t *Table) addMorsels(f *file) {

@@ -39,15 +39,8 @@ func (s *Script) Next() (parsed Parsed, err error) {
 	if !s.More() {
 		return Parsed{}, io.EOF
 	}
-	defer func() {
-		switch failure := recover().(type) {
-		case nil:
-		case *Error:
-			s.err, err = failure, failure
-		default:
-			panic(failure)
-		}
-	}()
+	defer func() { s.err = err }()
+	defer catch(&err)
 	p := &s.parser
 	p.parameters, p.parameterIndex, p.parameterStyle, p.deepest = nil, nil, "", 0
 	first := p.token
@@ -81,6 +74,27 @@ func Parse(text string) (Parsed, error) {
 		return Parsed{}, Errorf(script.parser.token.Pos, "expected one statement, but a second starts here")
 	}
 	return parsed, err
+}
+
+// ParseType parses text that holds just the name of a type.
+func ParseType(text string) (name TypeName, err error) {
+	defer catch(&err)
+	p := &NewScript(text).parser
+	if name = p.typeName(); p.token.kind != endToken {
+		p.expected("the end of the type")
+	}
+	return name, nil
+}
+
+// catch, when deferred, turns the parser's failure into an error.
+func catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case *Error:
+		*err = failure
+	default:
+		panic(failure)
+	}
 }
 
 // Complete reports whether text leaves no statement, string or comment open. A
