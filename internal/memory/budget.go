@@ -47,7 +47,7 @@ type Budget struct {
 
 	mu        sync.Mutex
 	used      int64
-	peak      int64 // of used, since the last Trim
+	peak      int64            // of used, since the last Trim
 	free      map[int][][]byte // by block size
 	freeBytes int64
 	idle      *time.Timer
