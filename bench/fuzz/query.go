@@ -172,7 +172,12 @@ func (g *generator) groupedSelect(outer scope, kinds []kind) *node {
 	if len(keys.columns) > 0 {
 		plain := optional(" GROUP BY {}", keyList)
 		if groupBy = plain; g.percent(25) {
-			groupBy = sql(" GROUP BY "+pick(g.dice, "ROLLUP", "CUBE", "GROUPING SETS")+" ({})", keyList).or(plain)
+			form := pick(g.dice, "ROLLUP", "CUBE", "GROUPING SETS")
+			if len(outer.columns) > 0 {
+				// DuckDB is no oracle for a correlated total of no rows: count(*) sees that row, and max does not.
+				form = "GROUPING SETS"
+			}
+			groupBy = sql(" GROUP BY "+form+" ({})", keyList).or(plain)
 		}
 	}
 	having := g.clause(20, " HAVING {}", func() *node {
