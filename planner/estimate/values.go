@@ -144,6 +144,10 @@ func possibleResults(e *expr.Expr, column lookup) float64 {
 }
 
 func (r *Relation) column(id expr.ColumnID) Values {
+	if !r.Columns.Has(id) {
+		// While joins are being ordered, a mark join's right input stands for the mark too.
+		return markValues
+	}
 	for i := range r.known {
 		if r.known[i].id == id {
 			return r.known[i].values
