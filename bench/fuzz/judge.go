@@ -94,7 +94,11 @@ func newJudge(ctx context.Context, optimize bool) (j *judge, err error) {
 	if j.duckdb, err = engine.OpenDuckDB(ctx, 1); err != nil {
 		return nil, err
 	}
-	return j, j.setOptimizer(ctx, optimize)
+	// DuckDB's semi join on two inequalities and a residual turns NULLs into other values. Its nested loop is right.
+	if !optimize {
+		err = j.duckdb.Exec(ctx, "SET nested_loop_join_threshold = 1000000000")
+	}
+	return j, errors.Join(err, j.setOptimizer(ctx, optimize))
 }
 
 func (j *judge) close() {
