@@ -42,6 +42,25 @@ func (e *Estimator) RowSize(r *Relation, needed expr.ColumnSet) float64 {
 	return size
 }
 
+// StoredSize is RowSize within a join's table, where a string that often repeats is only its dictionary code.
+func (e *Estimator) StoredSize(r *Relation, needed expr.ColumnSet) float64 {
+	const codeBytes, maxCodes, minRepeats = 2, 1 << 15, 4
+	var size float64
+	for id := range r.Columns.All() {
+		if !needed.Has(id) {
+			continue
+		}
+		bytes := e.columnSize(id)
+		if from := e.definitions[id].relation; bytes > types.StringOverhead && from.scan != nil {
+			if v := from.scan.column(id); !v.integers && v.Domain <= min(maxCodes, v.sourceRows/minRepeats) {
+				bytes = codeBytes
+			}
+		}
+		size += bytes
+	}
+	return size
+}
+
 func (e *Estimator) columnSize(id expr.ColumnID) float64 {
 	d := &e.definitions[id]
 	if d.unmeasured {

@@ -94,7 +94,7 @@ func newGraph(r *region, estimator *estimate.Estimator, needed expr.ColumnSet) *
 	}
 	for i := range g.relations {
 		r := &g.relations[i]
-		r.size, r.width = estimator.RowSize(r.Relation, read), estimator.RowSize(r.Relation, stored)
+		r.size, r.width = estimator.RowSize(r.Relation, read), estimator.StoredSize(r.Relation, stored)
 	}
 	return g
 }
