@@ -13,7 +13,10 @@ import (
 	"github.com/oribi-db/oribi/kernels"
 )
 
-var rewrite = flag.Bool("rewrite", false, "store the rows that the cases give under default settings as the expected ones")
+var (
+	rewrite   = flag.Bool("rewrite", false, "store the rows that the cases give under default settings as the expected ones")
+	everyPlan = flag.Bool("every-plan", false, "run the cases under every combination of node count, strategy and join order")
+)
 
 // A configuration is settings that must not change any result.
 type configuration struct {
@@ -36,6 +39,18 @@ var configurations = []configuration{
 	{4, 8192, 8, "cost", "greedy", "on", true},
 }
 
+func everyPlanConfiguration() (all []configuration) {
+	c := configurations[0]
+	for _, c.nodes = range []int{1, 3, 8} {
+		for _, c.strategy = range []string{"cost", "broadcast", "partitioned"} {
+			for _, c.order = range []string{"cost", "greedy", "written"} {
+				all = append(all, c)
+			}
+		}
+	}
+	return all
+}
+
 func (c configuration) String() string {
 	if c == configurations[0] {
 		return "defaults"
@@ -52,7 +67,10 @@ func (c configuration) script() string {
 // forEachConfiguration runs test once for each; its parallel subtests end before the next begins.
 func forEachConfiguration(t *testing.T, test func(*testing.T, configuration)) {
 	chosen := configurations
-	if testing.Short() {
+	switch {
+	case *everyPlan:
+		chosen = everyPlanConfiguration()
+	case testing.Short():
 		chosen = chosen[:3]
 	}
 	for _, c := range chosen {
