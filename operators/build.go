@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/internal/rowstore"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/operators/aggregate/groupby"
 	"github.com/oribi-db/oribi/operators/expr"
@@ -29,6 +30,22 @@ type builder struct {
 	shared    map[int]*sharedResult // by index into plan.Shared
 	bestFirst *sort.BestFirst       // of the nearest sort above the node that is being built, or nil
 	member    *member               // nil unless the plan is distributed
+
+	// Within the step of a recursion:
+	rounds  []*rowstore.Buffer // the latest rows, by RoundScan.Level
+	lasting *builder           // of the shared subplans that serve all rounds
+}
+
+// buildPlan returns the stream of a whole plan that runs on one node.
+func (b *builder) buildPlan() (pipeline.Stream, error) {
+	root, err := b.build(b.plan.Root, b.plan.Output.Set())
+	if err != nil {
+		return nil, err
+	}
+	if err := b.buildShared(); err != nil {
+		return nil, err
+	}
+	return project.Arrange(root, b.plan.Output)
 }
 
 // build returns the stream of a node, which yields at least its needed columns.
@@ -64,6 +81,10 @@ func (b *builder) operator(env pipeline.Env, node plan.Node, needed expr.ColumnS
 			return b.buildSharedReader(env, node, needed), nil
 		}
 		return b.buildSharedScan(env, node, needed)
+	case *plan.Recursion:
+		return b.newRecursion(env, node, needed), nil
+	case *plan.RoundScan:
+		return newRoundScan(env, b.rounds[node.Level], node.Output, needed), nil
 	case *plan.Project:
 		return b.buildProject(node, needed)
 	case *plan.Union:
@@ -162,6 +183,8 @@ func ownerName(node plan.Node) string {
 		return "a window function"
 	case *plan.Exchange:
 		return "an exchange"
+	case *plan.Recursion:
+		return "a recursive query"
 	}
 	return "the query"
 }

@@ -17,7 +17,6 @@ import (
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/operators/pipeline"
 	"github.com/oribi-db/oribi/operators/plan"
-	"github.com/oribi-db/oribi/operators/project"
 )
 
 // Options say how a plan runs.
@@ -43,14 +42,8 @@ func Run(ctx context.Context, p *plan.Plan, tables []source.Table, options Optio
 	b := &builder{plan: p, tables: tables, options: options, instance: instance}
 	defer b.close()
 	return instance.Run(func() error {
-		root, err := b.build(p.Root, p.Output.Set())
+		root, err := b.buildPlan()
 		if err != nil {
-			return err
-		}
-		if err := b.buildShared(); err != nil {
-			return err
-		}
-		if root, err = project.Arrange(root, p.Output); err != nil {
 			return err
 		}
 		return root.Run(into)

@@ -49,6 +49,9 @@ func sharedFields(node *plan.SharedScan, needed expr.ColumnSet) (columns expr.La
 }
 
 func (b *builder) buildSharedScan(env pipeline.Env, node *plan.SharedScan, needed expr.ColumnSet) (pipeline.Stream, error) {
+	if b.lasting != nil && b.plan.Lasting[node.Shared] {
+		return b.lasting.buildSharedScan(env, node, needed)
+	}
 	if b.shared == nil {
 		b.shared = map[int]*sharedResult{}
 	}

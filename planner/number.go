@@ -36,6 +36,9 @@ func number(q *logical.Query, next int) {
 	for _, node := range append(exchanges, hidden...) {
 		assign(node)
 	}
+	for _, recursion := range q.Recursions {
+		recursion.Node.WalkPlans(assign)
+	}
 }
 
 // eachNode visits the nodes of a query, each after its inputs.

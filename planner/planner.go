@@ -35,6 +35,16 @@ type Options struct {
 
 // Optimize plans q in place. Afterwards q.Plan is ready to run.
 func Optimize(q *logical.Query, options Options) error {
+	return optimize(q, options, func(*logical.Query) {})
+}
+
+// optimize calls reshape once the plan lacks only its runtime filters and numbers.
+func optimize(q *logical.Query, options Options, reshape func(*logical.Query)) error {
+	for _, recursion := range q.Recursions {
+		if err := planRecursion(recursion, options); err != nil {
+			return err
+		}
+	}
 	q.Nodes = max(options.Nodes, 1)
 	d := cheapestDraft(q, options)
 	if d.estimator != nil {
@@ -43,6 +53,7 @@ func Optimize(q *logical.Query, options Options) error {
 		}
 	}
 	*q = *d.query
+	reshape(q)
 	if options.RuntimeFilters {
 		filters.Place(q)
 	}

@@ -60,7 +60,7 @@ func unsharable(q *logical.Query) (candidates []int) {
 // isRepeatable reports whether a node yields the very same rows each time that it runs on the same ones, in any order.
 func isRepeatable(node plan.Node) bool {
 	switch node := node.(type) {
-	case *plan.Limit, *plan.Window:
+	case *plan.Limit, *plan.Window, *plan.Recursion:
 		return false
 	case *plan.Join:
 		if node.AsOf != nil {

@@ -90,7 +90,6 @@ func (st *statement) createView(node *sql.CreateView) error {
 	}
 	return st.create(creation{node.Name, true, node.OrReplace, node.IfNotExists}, func() (*catalog.Entry, error) {
 		// A view is bound at each use. Binding it now reports its faults early.
-		st.bindsOnly = true
 		_, err := bind.Definition(node.Query, node.Columns, st.bindOptions())
 		return &catalog.Entry{Name: node.Name.Name, View: node}, err
 	})

@@ -34,7 +34,7 @@ func (e *explanation) observe(query *logical.Query, options *operators.Options) 
 
 func (st *statement) explain(node *sql.Explain) error {
 	e := &explanation{analyze: node.Analyze}
-	st.explanation, st.settings.Explain, st.bindsOnly = e, true, !node.Analyze
+	st.explanation, st.settings.Explain = e, true
 	if hasQuery(node.Statement) {
 		if err := st.execute(node.Statement); err != nil && !errors.Is(err, errOnlyPlanned) {
 			return err

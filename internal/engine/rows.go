@@ -120,7 +120,7 @@ func isTiny(query *logical.Query) bool {
 			bound *= float64(len(node.Sets) + 1)
 		}
 	})
-	return bound <= tinyRows && len(query.Shared) == 0 && query.Nodes <= 1
+	return bound <= tinyRows && len(query.Shared) == 0 && len(query.Recursions) == 0 && query.Nodes <= 1
 }
 
 // errNoRoom stops a tiny query whose rows are so long that it must be streamed after all.

@@ -36,7 +36,6 @@ func (st *statement) show(node *sql.Show) error {
 }
 
 func (st *statement) describe(node *sql.Describe) error {
-	st.bindsOnly = true
 	fields, primaryKey, err := st.described(node)
 	st.startReport("column_name", "column_type", "null", "key")
 	for i, field := range fields {

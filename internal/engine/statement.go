@@ -8,7 +8,6 @@ import (
 	"github.com/oribi-db/oribi/internal/memory"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/sql"
-	"github.com/oribi-db/oribi/internal/table"
 	"github.com/oribi-db/oribi/operators"
 	"github.com/oribi-db/oribi/operators/expr"
 	"github.com/oribi-db/oribi/operators/pipeline"
@@ -31,8 +30,6 @@ type statement struct {
 	snapshot    *catalog.Snapshot // nil until a name is looked up
 	fileMemory  *memory.Account   // nil until a text file is opened
 	explanation *explanation      // nil unless under EXPLAIN
-	bindsOnly   bool              // no query will run
-	temporary   []*table.Loaded   // the rows of recursive WITH queries
 }
 
 // begin starts a statement, whose end method must be called.
@@ -54,9 +51,6 @@ func (s *Session) begin(ctx context.Context, parameters []*expr.Expr) (*statemen
 func (st *statement) end() {
 	if st.snapshot != nil {
 		st.snapshot.Release()
-	}
-	for _, data := range st.temporary {
-		data.Release()
 	}
 	st.fileMemory.Close()
 	st.cancel(nil)
@@ -102,7 +96,7 @@ func (st *statement) execute(node sql.Statement) error {
 
 func (st *statement) bindOptions() bind.Options {
 	return bind.Options{
-		Catalog: resolver{st}, Parameters: st.parameters, NullOrder: st.settings.nullOrder, Recurse: st.recurse,
+		Catalog: resolver{st}, Parameters: st.parameters, NullOrder: st.settings.nullOrder,
 		Session: expr.Session{Zone: st.settings.zone, Now: st.start},
 	}
 }

@@ -11,6 +11,7 @@ var registerNodes = sync.OnceFunc(func() {
 	for name, node := range map[string]Node{
 		"Scan": &Scan{}, "Values": &Values{}, "SharedScan": &SharedScan{}, "Filter": &Filter{}, "Project": &Project{}, "Join": &Join{},
 		"Aggregate": &Aggregate{}, "Window": &Window{}, "Sort": &Sort{}, "Limit": &Limit{}, "Union": &Union{}, "Exchange": &Exchange{},
+		"Recursion": &Recursion{}, "RoundScan": &RoundScan{},
 	} {
 		gob.RegisterName("oribi/plan."+name, node)
 	}

@@ -23,6 +23,8 @@ type Plan struct {
 	Sources []string // names the tables and files that Scan.Source counts
 	Nodes   int      // how many nodes the plan is distributed over
 	Seed    uint64   // for the hashes that cross nodes
+	// Lasting, in the step of a recursion, marks those of Shared that serve all rounds.
+	Lasting []bool
 }
 
 // A Node is one operator of a plan.

@@ -26,8 +26,6 @@ type Options struct {
 	Parameters []*expr.Expr
 	Session    expr.Session
 	NullOrder  NullOrder
-	// Recurse computes the rows of a recursive WITH query.
-	Recurse func(Recursion) (logical.Table, error)
 }
 
 // A NullOrder says where NULLs go when ORDER BY does not say.
@@ -60,6 +58,7 @@ type binder struct {
 
 	views                    []string // those being expanded, outermost first
 	depth, expansion, tables int
+	steps                    int // of recursive WITH queries, around what is being bound
 }
 
 // Query binds a query.

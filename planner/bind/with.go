@@ -12,8 +12,8 @@ type commonTable struct {
 	syntax *sql.CommonTable
 	// env is what its query can name; env.with is the rest of the list.
 	env environment
-	// recursion is nil unless the query names itself.
-	recursion *recursion
+	// round is set only within the query of a recursive one.
+	round *round
 
 	// shared is its place in Plan.Shared, if result has a node.
 	shared int
@@ -28,9 +28,6 @@ func (b *binder) declareCommonTables(query *sql.Query, env environment) environm
 			}
 		}
 		env.with = &commonTable{syntax: syntax, env: env}
-		if syntax.NamesItself {
-			env.with.recursion = &recursion{}
-		}
 	}
 	return env
 }
@@ -54,11 +51,11 @@ func (c *commonTable) names() []string {
 // subplan, which the rewriter puts back in place if this stays its only use.
 func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 	name := c.syntax.Name.Name
-	if c.recursion != nil {
-		return b.readRecursive(c, at)
+	if c.round != nil {
+		return b.readRound(c, at)
 	}
 	if c.result.node == nil {
-		result := b.bindQuery(c.syntax.Query, c.env).as(c.syntax.Alias)
+		result := b.bindCommonTable(c).as(c.syntax.Alias)
 		if !c.isWorthSharing(result.node) {
 			b.query.Repeats = b.query.Repeats || c.syntax.Materialization == sql.NotMaterialized
 			return result
@@ -71,6 +68,13 @@ func (b *binder) readCommonTable(c *commonTable, at sql.Node) relation {
 	}
 	scan := b.query.ScanShared(c.shared, name, c.result.columns())
 	return c.result.withColumns(scan, scan.Output)
+}
+
+func (b *binder) bindCommonTable(c *commonTable) relation {
+	if c.syntax.NamesItself {
+		return b.bindRecursion(c)
+	}
+	return b.bindQuery(c.syntax.Query, c.env)
 }
 
 // isWorthSharing reports whether keeping a query's rows costs less than making
@@ -86,7 +90,7 @@ func (c *commonTable) isWorthSharing(root plan.Node) bool {
 		switch node.(type) {
 		case *plan.Join:
 			joins++
-		case *plan.Aggregate, *plan.Window, *plan.Sort, *plan.Limit:
+		case *plan.Aggregate, *plan.Window, *plan.Sort, *plan.Limit, *plan.Recursion:
 			worth = true
 		}
 		for _, e := range node.Expressions() {

@@ -114,6 +114,8 @@ func (r *Relation) estimateRows() float64 {
 	switch node := r.node.(type) {
 	case *plan.Scan:
 		return r.scan.rows
+	case *plan.Recursion, *plan.RoundScan:
+		return node.Info().Rows // guessed when the recursion was planned
 	case *plan.Values:
 		return float64(len(node.Tuples))
 	case *plan.Filter:

@@ -25,7 +25,8 @@ type operator struct {
 	// Inputs of a join are the probe side and then the build side.
 	Inputs []*operator `json:"inputs,omitempty"`
 
-	node plan.Node
+	node   plan.Node
+	shared int // what a SharedScan reads, among the document's
 }
 
 type property struct {
@@ -56,7 +57,20 @@ func (o *operator) add(name string, values ...string) {
 
 type describer struct {
 	Options
-	query *logical.Query
+	query       *logical.Query
+	document    *document
+	firstShared int // where the shared subplans of the plan at hand start among the document's
+}
+
+// describePlan describes the root of a plan, and adds its shared subplans to the document.
+func (d describer) describePlan(p *plan.Plan) *operator {
+	d.firstShared = len(d.document.Shared)
+	d.document.Shared = append(d.document.Shared, make([]*operator, len(p.Shared))...)
+	for i, shared := range p.Shared {
+		described := d.describe(shared, logical.Yields(shared)) // a recursion within it may add more
+		d.document.Shared[d.firstShared+i] = described
+	}
+	return d.describe(p.Root, p.Output.Set())
 }
 
 // describe describes a node, of whose columns those in needed are read above it.
@@ -103,7 +117,15 @@ func (d describer) name(o *operator) {
 	case *plan.Union:
 		o.Name = "UNION"
 	case *plan.SharedScan:
-		o.Name, o.Label = "SCAN SHARED", strings.TrimSpace(strconv.Itoa(node.Shared)+" "+node.Name)
+		o.shared = d.firstShared + node.Shared
+		o.Name, o.Label = "SCAN SHARED", strings.TrimSpace(strconv.Itoa(o.shared)+" "+node.Name)
+	case *plan.Recursion:
+		if o.Name, o.Label = "RECURSIVE UNION ALL", node.Name; node.Distinct {
+			o.Name = "RECURSIVE UNION"
+		}
+		o.Inputs = []*operator{d.describePlan(node.First), d.describePlan(node.Step)}
+	case *plan.RoundScan:
+		o.Name, o.Label = "SCAN LAST ROUND", node.Name
 	case *plan.Filter:
 		o.Name = "FILTER"
 		o.add("predicates", each(node.Predicates, (*expr.Expr).String)...)

@@ -48,11 +48,7 @@ func Lines(q *logical.Query, options Options) ([]string, error) {
 		MemoryEstimate: memoryEstimate(q), Threads: options.Threads, Nodes: q.Nodes, Kernels: string(kernels.Active()),
 		Elapsed: options.Elapsed, MissingStats: missingStats(q),
 	}
-	describer := describer{query: q, Options: options}
-	d.Plan = describer.describe(q.Root, q.Output.Set())
-	for _, shared := range q.Shared {
-		d.Shared = append(d.Shared, describer.describe(shared, logical.Yields(shared)))
-	}
+	d.Plan = describer{query: q, Options: options, document: d}.describePlan(&q.Plan)
 	switch options.Format {
 	case sql.ExplainJSON:
 		return d.json()

@@ -20,8 +20,8 @@ func (d *document) mermaid() []string {
 
 func (d *document) appendMermaid(lines []string, o *operator) []string {
 	lines = append(lines, mermaidBox(o.mermaidID(), append([]string{o.title()}, o.details()...)...))
-	if scan, ok := o.node.(*plan.SharedScan); ok {
-		lines = append(lines, mermaidArrow(d.Shared[scan.Shared], "-.->", o.mermaidID()))
+	if _, ok := o.node.(*plan.SharedScan); ok {
+		lines = append(lines, mermaidArrow(d.Shared[o.shared], "-.->", o.mermaidID()))
 	}
 	for i, input := range o.Inputs {
 		arrow := "-->"

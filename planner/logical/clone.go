@@ -61,6 +61,14 @@ func cloneNode(node plan.Node) plan.Node {
 		c := *node
 		c.Output, c.Fields = slices.Clone(c.Output), slices.Clone(c.Fields)
 		return &c
+	case *plan.Recursion:
+		c := *node
+		c.Output = slices.Clone(c.Output)
+		return &c
+	case *plan.RoundScan:
+		c := *node
+		c.Output = slices.Clone(c.Output)
+		return &c
 	case *plan.Values:
 		return &plan.Values{Output: slices.Clone(node.Output), Tuples: cloneEach(node.Tuples, slices.Clone)}
 	case *plan.Filter:

@@ -42,7 +42,7 @@ func addYields(set *expr.ColumnSet, node plan.Node) {
 func EachDefined(node plan.Node, visit func(*expr.Column)) {
 	var output expr.Layout
 	switch node := node.(type) {
-	case *plan.Scan, *plan.Values, *plan.SharedScan, *plan.Union:
+	case *plan.Scan, *plan.Values, *plan.SharedScan, *plan.Union, *plan.Recursion, *plan.RoundScan:
 		output = node.Columns()
 	case *plan.Project:
 		eachBound(node.Bindings, visit)

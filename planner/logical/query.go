@@ -17,8 +17,17 @@ type Query struct {
 	Materialized []int
 	// Repeats is set if a WITH query is meant to be computed once for each use, so its copies must not be merged again.
 	Repeats bool
+	// Recursions has an entry for each plan.Recursion that was bound in this query itself.
+	Recursions []Recursion
 
 	columns expr.ColumnID
+}
+
+// A Recursion holds the queries whose plans a node points to. They are planned on their own.
+type Recursion struct {
+	Node        *plan.Recursion
+	First, Step *Query
+	Readers     []*plan.RoundScan // of its rounds
 }
 
 // A Table is what the planner knows of a source.
