@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/oribi-db/oribi/operators/expr"
 )
 
@@ -105,16 +103,26 @@ type Join struct {
 func (j *Join) Inputs() []*Node { return []*Node{&j.Left, &j.Right} }
 
 // Columns implements Node.
-func (j *Join) Columns() expr.Layout {
-	switch {
-	case j.Kind == Mark:
-		return append(slices.Clip(j.Left.Columns()), j.Mark)
-	case !j.Kind.YieldsRight():
-		return j.Left.Columns()
-	case !j.Kind.YieldsLeft():
-		return j.Right.Columns()
+func (j *Join) Columns() expr.Layout { return appendColumns(nil, j) }
+
+// appendColumns copies each column once, however tall a tree of joins is.
+func appendColumns(columns expr.Layout, node Node) expr.Layout {
+	switch node := node.(type) {
+	case *Filter:
+		return appendColumns(columns, node.Input)
+	case *Join:
+		if node.Kind.YieldsLeft() {
+			columns = appendColumns(columns, node.Left)
+		}
+		if node.Kind.YieldsRight() {
+			columns = appendColumns(columns, node.Right)
+		}
+		if node.Kind == Mark {
+			columns = append(columns, node.Mark)
+		}
+		return columns
 	}
-	return slices.Concat(j.Left.Columns(), j.Right.Columns())
+	return append(columns, node.Columns()...)
 }
 
 // Expressions implements Node.
