@@ -29,6 +29,15 @@ func addYields(set *expr.ColumnSet, node plan.Node) {
 		if node.Kind == plan.Mark {
 			set.Add(node.Mark.ID)
 		}
+	case *plan.Project:
+		for i := range node.Bindings {
+			set.Add(node.Bindings[i].Column.ID)
+		}
+	case *plan.Aggregate:
+		for i := range node.Groups {
+			set.Add(node.Groups[i].Column.ID)
+		}
+		EachDefined(node, func(column *expr.Column) { set.Add(column.ID) })
 	default:
 		columns := node.Columns()
 		for i := range columns {
