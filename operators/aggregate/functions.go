@@ -22,7 +22,7 @@ type function struct {
 	zeroIfEmpty bool
 	// continuous marks a quantile that interpolates where the type allows it.
 	continuous bool
-	// weighted marks a function whose second argument says how many rows the first stands for.
+	// weighted marks a function whose last argument says how many rows the others stand for.
 	weighted bool
 	// serialized marks a function whose argument holds states, as bytes.
 	serialized bool

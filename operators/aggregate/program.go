@@ -105,8 +105,9 @@ func (p *Program) add(f *function, call *plan.Call) {
 	spec.condition = indexOrAdd(&p.conditions, rows, func(a, b condition) bool { return a.filter == b.filter && slices.Equal(a.notNull, b.notNull) })
 	compiled.condition = spec.condition
 	if f.weighted {
-		compiled.weights = p.state(stateSpec{kind: stateSum, condition: spec.condition, inputs: spec.inputs[1:], types: spec.types[1:]})
-		spec.inputs, spec.types = spec.inputs[:1], spec.types[:1]
+		last := len(args) - 1
+		compiled.weights = p.state(stateSpec{kind: stateSum, condition: spec.condition, inputs: spec.inputs[last:], types: spec.types[last:]})
+		spec.inputs, spec.types = spec.inputs[:last], spec.types[:last]
 	}
 	if f.state != stateNone {
 		p.addOrder(&spec, call)

@@ -18,6 +18,9 @@ const (
 var phaseFunctions = func() map[string]*function {
 	all := []*function{
 		{name: partialPrefix + "sum", state: stateSum, read: readPartialSum},
+		{name: partialPrefix + "wrapped_sum", state: stateSum, read: readWrappedSum},
+		{name: partialPrefix + "carry", state: stateSum, read: readCarry},
+		{name: mergedPrefix + "sum", state: stateSum, read: readSum},
 		{name: mergedPrefix + "count", state: stateSum, read: readSum, zeroIfEmpty: true},
 		{name: mergedPrefix + "avg", state: stateSum, read: readAverage, weighted: true},
 	}
@@ -60,9 +63,11 @@ func Split(call plan.Call, newColumn func(name string, t types.Type) expr.Column
 	case f.state == stateSum && call.Args[0].Type == types.Interval:
 		return SplitCall{}, false
 	case f.state == stateSum && f.counts:
-		s.merge(mergedPrefix+"avg", s.partialSum(), s.partial("count", types.BigInt, call.Args...))
+		s.merge(mergedPrefix+"avg", append(s.partialSum(), s.partial("count", types.BigInt, call.Args...))...)
+	case f.state == stateSum && MayCarry(call.Args[0].Type):
+		s.merge(mergedPrefix+"sum", s.partialSum()...)
 	case f.state == stateSum:
-		s.merge("sum", s.partialSum())
+		s.merge("sum", s.partialSum()...)
 	default:
 		s.merge(f.name, s.partial(f.name, call.Column.Type, call.Args...))
 		s.addChoice(f)
@@ -85,13 +90,21 @@ func (s *splitter) partial(name string, t types.Type, args ...*expr.Expr) *expr.
 
 func (s *splitter) merge(name string, args ...*expr.Expr) { s.Final.Func, s.Final.Args = name, args }
 
+// MayCarry reports whether ten billion values of a type can add up to more than 128 bits hold.
+func MayCarry(t types.Type) bool { return t.Precision > types.MaxPrecision-10 }
+
 // partialSum is as wide as can be, since a share may overflow where the whole does not.
-func (s *splitter) partialSum() *expr.Expr {
+// If that may not be enough, a second column counts how often the sum has wrapped around.
+func (s *splitter) partialSum() []*expr.Expr {
 	arg := s.call.Args[0]
 	if arg.Type.IsFloat() {
-		return s.partial("sum", types.Double, arg)
+		return []*expr.Expr{s.partial("sum", types.Double, arg)}
 	}
-	return s.partial(partialPrefix+"sum", types.Decimal(types.MaxPrecision, decimalScale(arg.Type)), arg)
+	widest := types.Decimal(types.MaxPrecision, decimalScale(arg.Type))
+	if MayCarry(arg.Type) {
+		return []*expr.Expr{s.partial(partialPrefix+"wrapped_sum", widest, arg), s.partial(partialPrefix+"carry", types.BigInt, arg)}
+	}
+	return []*expr.Expr{s.partial(partialPrefix+"sum", widest, arg)}
 }
 
 // addChoice gives a function that picks one row what it needs to pick again among the partial results.

@@ -72,7 +72,27 @@ func (s *integerSums) sum(group int32) wideSum {
 	return sum
 }
 
+// addCarries takes the second input of partial sums, which counts in units of 2^128.
+func (s *integerSums) addCarries(in *rows) error {
+	carries := vector.Values[int64](in.as(1, vector.KindInt64))
+	if low, high := kernels.MinMaxInt64(carries); low == 0 && high == 0 {
+		return nil
+	}
+	if err := s.growWide(); err != nil {
+		return err
+	}
+	for i, group := range in.groups() {
+		s.wide[group].high += carries[i]
+	}
+	return nil
+}
+
 func (s *integerSums) update(in *rows) error {
+	if len(in.spec.inputs) > 1 {
+		if err := s.addCarries(in); err != nil {
+			return err
+		}
+	}
 	// Adding every row and taking a few back is cheaper than gathering the rest.
 	groups, v, excess := in.all, in.whole(0), in.dropped
 	if len(excess) > len(groups)/4 || v.ValueKind() == vector.KindInt128 {

@@ -22,6 +22,31 @@ func readPartialSum(r *Reader, out *vector.Vector) error {
 	return readIntegerSum(r, out, decimal.Limits{Min: vector.Int128{Hi: math.MinInt64}, Max: vector.Int128{Hi: math.MaxInt64, Lo: math.MaxUint64}})
 }
 
+// readWrappedSum gives the low 128 bits of each sum, as a signed number.
+func readWrappedSum(r *Reader, out *vector.Vector) error {
+	sums := r.accumulator().(*integerSums)
+	if len(sums.wide) == 0 {
+		return readPartialSum(r, out)
+	}
+	results := r.newWideIntegers()
+	for i, group := range r.groups {
+		results[i] = sums.sum(group).low
+	}
+	return r.narrow(out)
+}
+
+// readCarry gives what readWrappedSum leaves out, in units of 2^128.
+func readCarry(r *Reader, out *vector.Vector) error {
+	sums, carries := r.accumulator().(*integerSums), r.newIntegers()
+	if clear(carries); len(sums.wide) > 0 {
+		for i, group := range r.groups {
+			sum := sums.sum(group)
+			carries[i] = sum.high - sum.low.Hi>>63
+		}
+	}
+	return r.narrow(out)
+}
+
 // readIntegerSum takes limits that cover all 64-bit integers.
 func readIntegerSum(r *Reader, out *vector.Vector, limits decimal.Limits) error {
 	sums := r.accumulator().(*integerSums)

@@ -54,10 +54,9 @@ func isJoin(node plan.Node) bool {
 
 // cannotMove reports whether a call must see its rows whole, or could fail for one that the joins drop.
 func cannotMove(call plan.Call) bool {
-	const mostSummedDigits = types.MaxPrecision - 10
 	_, splits := aggregate.Split(call, func(string, types.Type) expr.Column { return expr.Column{} })
 	return !splits || call.OrderBy != nil || slices.ContainsFunc(append(expr.Conjuncts(call.Filter), call.Args...), func(e *expr.Expr) bool {
-		return expr.CanFail(e) || expr.Volatile(e) || e.Type.Precision > mostSummedDigits
+		return expr.CanFail(e) || expr.Volatile(e) || aggregate.MayCarry(e.Type)
 	})
 }
 
