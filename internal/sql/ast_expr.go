@@ -240,7 +240,19 @@ type Frame struct {
 	Pos
 	Unit       FrameUnit
 	Start, End Bound
+	Exclusion  Exclusion
 }
+
+// Exclusion is what follows EXCLUDE in a frame.
+type Exclusion uint8
+
+// The exclusions.
+const (
+	ExcludeNoOthers Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup
+	ExcludeTies
+)
 
 func (*Literal) isExpr()    {}
 func (*Parameter) isExpr()  {}

@@ -187,9 +187,24 @@ func (p *parser) frame(unit FrameUnit) *Frame {
 	if frame.Start.Kind > frame.End.Kind || frame.Start.Kind == UnboundedFollowing || frame.End.Kind == UnboundedPreceding {
 		p.failAt(frame.Pos, "the frame starts after it ends")
 	}
-	p.accept("exclude", "no", "others")
-	p.refuse("in a window's frame, ", "exclude")
+	if p.accept("exclude") {
+		frame.Exclusion = p.exclusion()
+	}
 	return frame
+}
+
+func (p *parser) exclusion() Exclusion {
+	switch {
+	case p.accept("current", "row"):
+		return ExcludeCurrentRow
+	case p.accept("group"):
+		return ExcludeGroup
+	case p.accept("ties"):
+		return ExcludeTies
+	case !p.accept("no", "others"):
+		p.failAt(p.token.Pos, "EXCLUDE takes CURRENT ROW, GROUP, TIES or NO OTHERS")
+	}
+	return ExcludeNoOthers
 }
 
 func (p *parser) bound() Bound {

@@ -36,7 +36,19 @@ const (
 type Frame struct {
 	Unit       FrameUnit
 	Start, End FrameBound
+	Exclusion  Exclusion
 }
+
+// An Exclusion says which rows between its bounds a frame leaves out.
+type Exclusion uint8
+
+// The exclusions.
+const (
+	ExcludeNothing Exclusion = iota
+	ExcludeCurrentRow
+	ExcludeGroup // the row and its peers
+	ExcludeTies  // its peers, but not the row
+)
 
 // A BoundKind says where a frame starts or ends.
 type BoundKind uint8

@@ -16,6 +16,16 @@ func (p *pieces) add(group, start, end int32) {
 	p.groups, p.starts, p.ends = append(p.groups, group), append(p.starts, start), append(p.ends, end)
 }
 
+// setFrames makes a group of each so many consecutive ranges.
+func (p *pieces) setFrames(starts, ends []int32, parts int) {
+	p.reset()
+	for group := range len(starts) / parts {
+		for i := group * parts; i < (group+1)*parts; i++ {
+			p.add(int32(group), starts[i], ends[i])
+		}
+	}
+}
+
 // pairs say which states are to be combined into which.
 type pairs struct{ into, from []int32 }
 

@@ -79,6 +79,8 @@ func (a *aggregation) prepare(t *table) (err error) {
 	}
 	holistic, narrow := a.program.Holistic(), a.frame.widest(t) <= narrowFrame || a.size() == 0
 	switch {
+	case a.frame.excludes():
+		return a.prepareExcluding()
 	case a.earlier == nil && a.onlyCounts():
 		a.newSolver = func() solver { return countMembers }
 	case a.earlier == nil && !holistic:
@@ -114,6 +116,9 @@ func (a *aggregation) newEvaluator() evaluator {
 			out.Defer(column, a.byPartition.Loader(0), b.inPartitions().ids)
 			return nil
 		}
+	}
+	if a.frame.excludes() {
+		return a.newExcludingEvaluator()
 	}
 	framer, solve := framer{frame: a.frame}, a.newSolver()
 	var results vector.Vector

@@ -32,7 +32,7 @@ func (a *aggregation) findRepeats() error {
 		}
 		return nil
 	})
-	if err != nil || a.frame.start.kind != plan.UnboundedPreceding {
+	if err != nil || a.frame.start.kind != plan.UnboundedPreceding || a.frame.excludes() {
 		return err
 	}
 	all, earlier := a.members, a.earlier

@@ -21,4 +21,6 @@
 //	                                  the frame: O(log n) a row for count, else O(log² n)
 //	string_agg, mode and quantiles    once for each partition, or else by going through each
 //	of DISTINCT values that slide     different frame
+//	frames with EXCLUDE               the tree, for each part that is left; DISTINCT, quantiles,
+//	                                  string_agg and mode go through each frame
 package window

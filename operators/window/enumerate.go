@@ -11,7 +11,8 @@ import (
 // An enumerator aggregates each frame by going through its members.
 type enumerator struct {
 	*accumulator
-	starts  []int32
+	parts   int // how many ranges make a frame
+	pieces  pieces
 	part    vector.Vector
 	results compute.Builder
 	// reserved counts the long strings of results, which lie on the Go heap.
@@ -19,7 +20,11 @@ type enumerator struct {
 }
 
 func (a *aggregation) newEnumerator() solver {
-	return (&enumerator{accumulator: a.newAccumulator()}).solve
+	e := &enumerator{accumulator: a.newAccumulator(), parts: 1}
+	if a.frame.excludes() {
+		e.parts = partsPerFrame
+	}
+	return e.solve
 }
 
 // solve takes a few frames at a time, as a holistic function keeps a copy of the members of each.
@@ -27,7 +32,7 @@ func (e *enumerator) solve(out *vector.Vector, starts, ends []int32) error {
 	e.results.Reset()
 	for len(starts) > 0 {
 		count := 0
-		for rows := 0; count < len(starts) && rows < taskRows; count++ {
+		for rows := 0; count < len(starts) && (rows < taskRows || count%e.parts != 0); count++ {
 			rows += int(ends[count] - starts[count])
 		}
 		if err := e.solveFew(starts[:count], ends[:count]); err != nil {
@@ -40,18 +45,21 @@ func (e *enumerator) solve(out *vector.Vector, starts, ends []int32) error {
 }
 
 func (e *enumerator) solveFew(starts, ends []int32) error {
-	if err := e.restart(len(starts)); err != nil {
+	frames := len(starts) / e.parts
+	if err := e.restart(frames); err != nil {
 		return err
 	}
-	e.starts = append(e.starts[:0], starts...)
-	err := e.expand(pieces{groups: compute.Identity(len(starts)), starts: e.starts, ends: ends}, func(groups, members []int32) error {
+	e.pieces.setFrames(starts, ends, e.parts)
+	err := e.expand(e.pieces, func(groups, members []int32) error {
 		if e.earlier == nil {
 			return e.add(groups, members)
 		}
 		kept := 0
 		for i, member := range members {
 			group := groups[i]
-			if groups[kept], members[kept] = group, member; e.earlier[member] <= starts[group] {
+			first := int(group) * e.parts
+			groups[kept], members[kept] = group, member
+			if e.earlier[member] <= starts[first] || e.parts > 1 && !e.repeatsInParts(member, starts[first:][:e.parts], ends[first:]) {
 				kept++
 			}
 		}
@@ -60,7 +68,7 @@ func (e *enumerator) solveFew(starts, ends []int32) error {
 	if err != nil {
 		return err
 	}
-	if err := e.read(&e.part, len(starts)); err != nil {
+	if err := e.read(&e.part, frames); err != nil {
 		return err
 	}
 	e.results.Append(&e.part)

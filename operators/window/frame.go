@@ -21,6 +21,7 @@ var (
 type frame struct {
 	unit       plan.FrameUnit
 	start, end bound
+	exclusion  plan.Exclusion
 	// For a RANGE with an offset: the order's key, as a column of the table and as an index.
 	key   sort.Term
 	index *sort.Index
@@ -35,7 +36,7 @@ type bound struct {
 func (b bound) hasOffset() bool { return b.kind == plan.Preceding || b.kind == plan.Following }
 
 func newFrame(list *project.List, from plan.Frame, order []plan.SortKey) *frame {
-	f := &frame{unit: from.Unit, start: bound{kind: from.Start.Kind}, end: bound{kind: from.End.Kind, isEnd: true}}
+	f := &frame{unit: from.Unit, exclusion: from.Exclusion, start: bound{kind: from.Start.Kind}, end: bound{kind: from.End.Kind, isEnd: true}}
 	if f.start.hasOffset() {
 		f.start.value = newOperand(list, from.Start.Value)
 	}
@@ -57,7 +58,7 @@ func (f *frame) hasOffset() bool { return f.start.hasOffset() || f.end.hasOffset
 func (f *frame) searchesKey() bool { return f.unit == plan.FrameRange && f.hasOffset() }
 
 func (f *frame) isWholePartition() bool {
-	return f.start.kind == plan.UnboundedPreceding && f.end.kind == plan.UnboundedFollowing
+	return f.start.kind == plan.UnboundedPreceding && f.end.kind == plan.UnboundedFollowing && !f.excludes()
 }
 
 // widest returns a number of rows that no frame exceeds.
@@ -80,7 +81,7 @@ func (b bound) reach() int64 {
 }
 
 func (f *frame) prepare(t *table) (err error) {
-	if f.unit == plan.FrameRows || f.isWholePartition() {
+	if f.unit == plan.FrameRows && !f.excludes() || f.isWholePartition() {
 		return nil
 	}
 	if err := t.findStarts(&t.peers); err != nil || !f.searchesKey() {
@@ -93,7 +94,8 @@ func (f *frame) prepare(t *table) (err error) {
 // A framer computes frames, for one worker.
 type framer struct {
 	*frame
-	starts, ends []int32
+	starts, ends         []int32
+	partStarts, partEnds []int32
 
 	offsets, keys operandScratch
 	// The positions to search for each row: its partition, less the rows whose key is NULL.

@@ -127,6 +127,9 @@ func (s subset) step(position int32, offset int64) int64 {
 
 // pick finds the nth member of each row's frame, counting from the end for last_value.
 func (n *navigator) pick(b *batch, nths []int64) error {
+	if n.frame.excludes() {
+		return n.pickInParts(b, nths)
+	}
 	starts, ends, err := n.framer.frames(b)
 	if err != nil {
 		return err

@@ -23,7 +23,7 @@ func (a *aggregation) prepareSliding() (err error) {
 	// Without a tree, each batch goes through its first frame, and frames that jump about through all of theirs.
 	affordable := vector.DefaultBatchSize
 	if a.frame.mayJump() {
-		affordable = 4 * leafRows
+		affordable = mostRowsWithoutTree
 	}
 	blocks := &tree{}
 	if a.frame.widest(a.table) > affordable {

@@ -11,6 +11,9 @@ import (
 // leafRows trades the size of a tree against the rows at each end of a range that it does not cover.
 const leafRows = 32
 
+// mostRowsWithoutTree is the widest frame that is cheaper to go through than to look up in a tree.
+const mostRowsWithoutTree = 4 * leafRows
+
 // A tree holds the states of blocks of a sequence of members. Node 1 is the root,
 // node i has the children 2i and 2i+1, and the leaves are the second half.
 type tree struct {

@@ -18,6 +18,10 @@ var (
 		sql.UnboundedPreceding: plan.UnboundedPreceding, sql.Preceding: plan.Preceding, sql.CurrentRow: plan.CurrentRow,
 		sql.Following: plan.Following, sql.UnboundedFollowing: plan.UnboundedFollowing,
 	}
+	exclusions = [...]plan.Exclusion{
+		sql.ExcludeNoOthers: plan.ExcludeNothing, sql.ExcludeCurrentRow: plan.ExcludeCurrentRow,
+		sql.ExcludeGroup: plan.ExcludeGroup, sql.ExcludeTies: plan.ExcludeTies,
+	}
 )
 
 func (s *scope) declareWindows(windows []sql.NamedWindow) {
@@ -118,7 +122,7 @@ func (s *scope) shareWindow(node *plan.Window) *plan.Window {
 func sameWindowCall(a, b *plan.WindowCall) bool {
 	sameBound := func(x, y plan.FrameBound) bool { return x.Kind == y.Kind && expr.Equal(x.Value, y.Value) }
 	return logical.SameCall(&a.Call, &b.Call) && a.IgnoreNulls == b.IgnoreNulls && a.Frame.Unit == b.Frame.Unit &&
-		sameBound(a.Frame.Start, b.Frame.Start) && sameBound(a.Frame.End, b.Frame.End)
+		a.Frame.Exclusion == b.Frame.Exclusion && sameBound(a.Frame.Start, b.Frame.Start) && sameBound(a.Frame.End, b.Frame.End)
 }
 
 // bindFrame may widen the type of the order's key to that of the frame's bounds.
@@ -127,9 +131,10 @@ func (s *scope) bindFrame(syntax *sql.Frame, order []plan.SortKey) plan.Frame {
 		return plan.Frame{End: plan.FrameBound{Kind: plan.CurrentRow}}
 	}
 	frame := plan.Frame{
-		Unit:  frameUnits[syntax.Unit],
-		Start: s.bindBound(syntax.Start, syntax.Unit, order),
-		End:   s.bindBound(syntax.End, syntax.Unit, order),
+		Unit:      frameUnits[syntax.Unit],
+		Start:     s.bindBound(syntax.Start, syntax.Unit, order),
+		End:       s.bindBound(syntax.End, syntax.Unit, order),
+		Exclusion: exclusions[syntax.Exclusion],
 	}
 	if frame.Unit != plan.FrameRange {
 		return frame

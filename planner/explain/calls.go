@@ -52,6 +52,7 @@ var (
 		plan.UnboundedPreceding: "UNBOUNDED PRECEDING", plan.Preceding: "PRECEDING", plan.CurrentRow: "CURRENT ROW",
 		plan.Following: "FOLLOWING", plan.UnboundedFollowing: "UNBOUNDED FOLLOWING",
 	}
+	exclusions = [...]string{plan.ExcludeCurrentRow: " EXCLUDE CURRENT ROW", plan.ExcludeGroup: " EXCLUDE GROUP", plan.ExcludeTies: " EXCLUDE TIES"}
 )
 
 // windowCall leaves out the frame if it is the default one.
@@ -72,5 +73,5 @@ func windowCall(c plan.WindowCall) string {
 		}
 		return b.Value.String() + " " + frameBounds[b.Kind]
 	}
-	return text + " " + frameUnits[frame.Unit] + " BETWEEN " + bound(frame.Start) + " AND " + bound(frame.End)
+	return text + " " + frameUnits[frame.Unit] + " BETWEEN " + bound(frame.Start) + " AND " + bound(frame.End) + exclusions[frame.Exclusion]
 }
