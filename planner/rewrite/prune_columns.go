@@ -69,7 +69,7 @@ func (p *pruner) dropOutputs(node plan.Node) plan.Node {
 			return node.Input
 		}
 	case *plan.Join:
-		if node.Kind == plan.Mark && !p.needed.Has(node.Mark.ID) {
+		if node.Kind == plan.Mark && !p.needed.Has(node.Mark.ID) || node.Kind == plan.Single && !p.needed.Intersects(logical.Yields(node.Right)) {
 			return node.Left
 		}
 	}
