@@ -14,7 +14,7 @@ type Recursion struct {
 	Distinct    bool // a row that has been yielded before is dropped
 }
 
-// A RoundScan, within the Step of a recursion, reads the rows of the round before.
+// A RoundScan reads the rows of the round before, within the Step of a recursion.
 type RoundScan struct {
 	Header
 	Name   string
