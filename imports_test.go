@@ -23,7 +23,7 @@ var layers = []string{
 	"operators/pipeline operators/plan",
 	"internal/source internal/streamtest",
 	"internal/fileset internal/textvalue",
-	"internal/table internal/parquet internal/textfile",
+	"internal/table internal/parquet internal/textfile internal/arrowfile internal/export",
 	"operators",
 	"internal/stats",
 	"internal/catalog",

@@ -37,9 +37,9 @@ type Options struct {
 	// MemoryLimit caps the bytes that loaded tables and running queries hold together.
 	// Zero means three quarters of the memory that the process may use.
 	MemoryLimit int64
-	// Files is the directory below which SQL may read files. If it is empty, SQL reaches none.
+	// Files is the directory below which SQL may read and write files. If it is empty, SQL reaches none.
 	Files string
-	// AllFiles lets SQL read whatever the process can, by paths relative to the working
+	// AllFiles lets SQL read and write whatever the process can, by paths relative to the working
 	// directory. It takes the place of Files, and is only for SQL that is trusted.
 	AllFiles bool
 }

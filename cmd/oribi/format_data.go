@@ -1,29 +1,29 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
 	"strings"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/oribi-db/oribi/internal/cell"
+	"github.com/oribi-db/oribi/internal/export"
 	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
 // The formats in this file are for programs to read, and lose nothing.
 
-// A csvWriter tells NULL from the empty string, which encoding/csv cannot: only the latter is quoted.
 type csvWriter struct {
+	quoting    export.CSVQuoting
 	out        *output
 	line, text []byte
 }
 
 func newCSVWriter(out *output, fields []arrow.Field) resultWriter {
-	w := &csvWriter{out: out}
+	w := &csvWriter{out: out, quoting: export.NewCSVQuoting(',', "")}
 	for _, field := range fields {
-		w.line = append(appendCSV(w.line, []byte(field.Name)), ',')
+		w.line = append(w.quoting.Append(w.line, []byte(field.Name)), ',')
 	}
 	w.endLine()
 	return w
@@ -33,7 +33,7 @@ func (w *csvWriter) writeRow(columns []cell.Column, row int) {
 	for i := range columns {
 		if column := &columns[i]; !column.IsNull(row) {
 			w.text = column.AppendText(w.text[:0], row)
-			w.line = appendCSV(w.line, w.text)
+			w.line = w.quoting.Append(w.line, w.text)
 		}
 		w.line = append(w.line, ',')
 	}
@@ -47,14 +47,6 @@ func (w *csvWriter) endLine() {
 }
 
 func (*csvWriter) end() {}
-
-func appendCSV(line, text []byte) []byte {
-	if len(text) > 0 && !bytes.ContainsAny(text, ",\"\r\n") {
-		return append(line, text...)
-	}
-	line = append(line, '"')
-	return append(append(line, bytes.ReplaceAll(text, []byte(`"`), []byte(`""`))...), '"')
-}
 
 // A jsonWriter writes an array that has an object for each row, one to a line.
 type jsonWriter struct {

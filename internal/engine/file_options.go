@@ -103,6 +103,12 @@ func characterOption(into *byte) option {
 	}
 }
 
+func (o options) addDelimiter(into *byte) {
+	for _, name := range []string{"delim", "delimiter", "sep"} {
+		o[name] = characterOption(into)
+	}
+}
+
 // excludeOption takes a word that rules out spellings.
 func excludeOption(into *textvalue.Spellings, words map[string]textvalue.Spellings) option {
 	return func(argument bind.Argument) error {
@@ -157,10 +163,8 @@ func (st *statement) textOptions(o *textfile.Options) options {
 
 func (st *statement) csvOptions(o *textfile.Options) options {
 	all := st.textOptions(o)
+	all.addDelimiter(&o.Delimiter)
 	maps.Copy(all, options{
-		"delim":              characterOption(&o.Delimiter),
-		"delimiter":          characterOption(&o.Delimiter),
-		"sep":                characterOption(&o.Delimiter),
 		"escape":             characterOption(&o.Escape),
 		"header":             choiceOption(&o.Header),
 		"names":              textsOption(&o.Names),

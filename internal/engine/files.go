@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +18,7 @@ import (
 // maxFileStats bounds how many files' samples are kept.
 const maxFileStats = 64
 
-// files is the part of the file system that SQL may read.
+// files is the part of the file system that SQL may read and write.
 type files struct {
 	system fs.FS    // nil if SQL may read nothing
 	root   *os.Root // nil if SQL may read nothing or everything
@@ -100,4 +101,60 @@ func (f *files) statsOf(names []string, data source.Table) *stats.Handle {
 		f.stats[key] = &stats.Handle{}
 	}
 	return f.stats[key]
+}
+
+// replace makes a file appear whole or not at all: write fills a hidden one beside it, which then takes its name.
+func (f *files) replace(path string, write func(*os.File) error) (err error) {
+	name, err := f.resolve(path)
+	if err != nil {
+		return err
+	}
+	folder, err := f.openFolder(filepath.Dir(name))
+	if err != nil {
+		return writeError(path, err)
+	}
+	defer folder.Close()
+	name = filepath.Base(name)
+	old, err := folder.Lstat(name)
+	if err == nil && !old.Mode().IsRegular() {
+		return writeError(path, errors.New("it is a directory, a link or a device"))
+	}
+	temporary := ".oribi-" + rand.Text() + ".tmp"
+	out, err := folder.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return writeError(path, err)
+	}
+	defer func() { _ = folder.Remove(temporary) }() // It is gone unless something has failed already.
+	defer out.Close()
+	if old != nil { // A private file stays private.
+		err = out.Chmod(old.Mode().Perm())
+	}
+	if err == nil {
+		err = write(out)
+	}
+	if err == nil {
+		err = out.Close()
+	}
+	if err == nil {
+		err = folder.Rename(temporary, name)
+	}
+	return writeError(path, err)
+}
+
+func (f *files) openFolder(name string) (*os.Root, error) {
+	if f.root == nil {
+		return os.OpenRoot(name)
+	}
+	return f.root.OpenRoot(name)
+}
+
+// writeError names the file that was asked for, and not the hidden one.
+func writeError(path string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write %q: %w", path, err)
 }

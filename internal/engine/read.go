@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/oribi-db/oribi/internal/arrowfile"
 	"github.com/oribi-db/oribi/internal/parquet"
 	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/internal/textfile"
@@ -19,16 +20,28 @@ type opener func(st *statement, patterns []string, given []bind.Argument) (sourc
 // A fileFormat is what can be done with one kind of file.
 type fileFormat struct {
 	open opener
+	copy copier
+}
+
+// fileFormats has the formats by extension, which is also how COPY's option names them.
+var fileFormats = map[string]fileFormat{
+	"parquet": {openParquet, copyParquet},
+	"csv":     {openCSV, copyDelimited(',')},
+	"txt":     {openCSV, copyDelimited(',')},
+	"tsv":     {openCSV, copyDelimited('\t')},
+	"json":    {openJSON, copyJSON},
+	"jsonl":   {openJSON, copyJSON},
+	"ndjson":  {openJSON, copyJSON},
+	"arrow":   {openArrow, copyArrow(false)},
+	"feather": {openArrow, copyArrow(false)},
+	"arrows":  {openArrow, copyArrow(true)},
 }
 
 // formatOf goes by a path's extension. Parquet files come under any name.
 func formatOf(path string) fileFormat {
 	path, _ = textfile.CutCompression(path)
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".csv", ".tsv", ".txt":
-		return fileFormat{open: openCSV}
-	case ".json", ".jsonl", ".ndjson":
-		return fileFormat{open: openJSON}
+	if format, ok := fileFormats[strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))]; ok {
+		return format
 	}
 	return fileFormat{open: openParquet}
 }
@@ -63,6 +76,13 @@ func openParquet(st *statement, patterns []string, given []bind.Argument) (sourc
 		return nil, err
 	}
 	return parquet.Open(st.db.files.system, &st.db.files.footers, patterns...)
+}
+
+func openArrow(st *statement, patterns []string, given []bind.Argument) (source.Table, error) {
+	if err := (options{}).apply("read_arrow", given); err != nil {
+		return nil, err
+	}
+	return arrowfile.Open(st.db.files.system, patterns...)
 }
 
 func openCSV(st *statement, patterns []string, given []bind.Argument) (source.Table, error) {

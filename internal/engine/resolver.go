@@ -56,6 +56,7 @@ var tableFunctions = map[string]func(*statement, bind.FunctionCall) (logical.Tab
 	"range":           series,
 	"generate_series": series,
 	"read_parquet":    readFunction(openParquet),
+	"read_arrow":      readFunction(openArrow),
 	"read_csv":        readFunction(openCSV),
 	"read_json":       readFunction(openJSON),
 }

@@ -90,8 +90,10 @@ func (st *statement) execute(node sql.Statement) error {
 		return st.show(node)
 	case *sql.Describe:
 		return st.describe(node)
+	case *sql.Copy:
+		return st.copy(node)
 	}
-	return sql.Errorf(node.Position(), "COPY is not supported")
+	return sql.Errorf(node.Position(), "the statement is not supported")
 }
 
 func (st *statement) bindOptions() bind.Options {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/oribi-db/oribi/internal/source"
+	"github.com/oribi-db/oribi/internal/sql"
 	"github.com/oribi-db/oribi/vector/types"
 )
 
@@ -39,8 +40,9 @@ func (u *Union) Add(file string, columns []source.Field) (Columns, error) {
 	for field := range byField {
 		byField[field] = -1
 	}
+	names := make(sql.DistinctNames, len(columns))
 	for i, column := range columns {
-		field := u.fieldFor(&byField, column.Name)
+		field := u.fieldFor(&byField, names.Add(column.Name))
 		byField[field] = i
 		before := u.fields[field].Type
 		wider, ok := widen(before, column.Type)
@@ -56,20 +58,15 @@ func (u *Union) Add(file string, columns []source.Field) (Columns, error) {
 	return byField, nil
 }
 
-// fieldFor finds or adds the field of a file's column. A name that the file has used before gets a number.
+// fieldFor finds or adds the field of a file's column.
 func (u *Union) fieldFor(byField *Columns, name string) int {
-	for repeat, unique := 1, name; ; repeat++ {
-		field, known := u.byName[strings.ToLower(unique)]
-		if !known {
-			field = len(u.fields)
-			u.byName[strings.ToLower(unique)] = field
-			u.fields, u.origins, *byField = append(u.fields, source.Field{Name: unique}), append(u.origins, ""), append(*byField, -1)
-		}
-		if (*byField)[field] < 0 {
-			return field
-		}
-		unique = fmt.Sprintf("%s_%d", name, repeat)
+	field, known := u.byName[strings.ToLower(name)]
+	if !known {
+		field = len(u.fields)
+		u.byName[strings.ToLower(name)] = field
+		u.fields, u.origins, *byField = append(u.fields, source.Field{Name: name}), append(u.origins, ""), append(*byField, -1)
 	}
+	return field
 }
 
 // Fields returns the united columns, once all files have been added. One that has no type in any file is INTEGER.

@@ -193,7 +193,7 @@ func (s *csvSplitter) split(text []byte) (int, error) {
 	rows := s.lines[:0]
 	for _, l := range s.lines {
 		switch cells := int(l.cells); {
-		case s.width > 1 && (cells != s.width || !s.keepEmpty) && s.isBlank(l.first, l.first+l.cells):
+		case s.width != 1 && (cells != s.width || !s.keepEmpty) && s.isBlank(l.first, l.first+l.cells):
 			continue
 		case cells < s.width && !s.nullPadding:
 			return 0, syntaxErrorf(s.startOf(l), "expected %d columns, but found %d; see the options null_padding, delim and skip", s.width, cells)
@@ -223,15 +223,19 @@ func (s *csvSplitter) offsetOf(row int32) int { return s.startOf(s.lines[row]) }
 func (s *csvSplitter) cells(column int, first int32, rows []int32) ([]byte, []textvalue.Cell) {
 	s.found = vector.Resize(s.found, len(rows))
 	found, count, lines, bounds := s.found, 0, s.lines[first:], s.bounds[min(column, len(s.bounds)):]
-	isPlain := len(s.quoted) == 0 && !s.trim && s.nulls == nil
+	text, isPlain := s.text, !s.trim && s.nulls == nil
 	for _, row := range rows {
 		l := lines[row]
 		if int32(column) >= l.cells {
 			continue
 		}
-		cell := textvalue.Cell{Start: bounds[l.first] + 1, End: bounds[l.first+1], Row: first + row}
-		if cell.Start < cell.End && (isPlain || s.refine(&cell)) {
-			found[count] = cell
+		start, end := bounds[l.first]+1, bounds[l.first+1]
+		if start == end {
+			continue
+		}
+		cell := &found[count]
+		cell.Start, cell.End, cell.Row = start, end, first+row
+		if isPlain && text[start] != s.quote && text[start] != ' ' || s.refine(cell) {
 			count++
 		}
 	}

@@ -53,7 +53,6 @@ func sniff(input *stream, syntax *Syntax) (*dialect, error) {
 		return nil, locate(err, head, input.line)
 	}
 	if s.readRows(); len(s.rows) == 0 {
-		input.skip(len(head))
 		return d, nil
 	}
 	input.skip(s.settle())
@@ -207,7 +206,9 @@ func (s *sniffer) countTitles() int {
 			}
 			break
 		}
-		above = max(above, row.filled)
+		if above = max(above, row.filled); !row.hasLabel() {
+			break
+		}
 	}
 	return 0
 }

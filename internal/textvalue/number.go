@@ -1,12 +1,16 @@
 package textvalue
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 )
 
 // plainDigits is how many digits always fit in 64 bits.
 const plainDigits = 18
+
+const wordSize = 8
 
 // marks returns the decimal separator of one spelling of numbers, and the thousands separator that goes with it.
 func (s Spellings) marks() (point byte, thousands string) {
@@ -23,24 +27,52 @@ func scanPlain(text []byte, point byte) (value int64, whole, scale int, ok bool)
 	if negative {
 		text = text[1:]
 	}
-	if len(text) > plainDigits {
+	switch {
+	case len(text) == 0 || len(text) > plainDigits:
 		return 0, 0, 0, false
-	}
-	whole = len(text)
-	for i, b := range text {
-		if isDigit(b) {
-			value = value*10 + int64(b-'0')
-			continue
-		}
-		if b != point || whole < len(text) {
-			return 0, 0, 0, false
-		}
-		whole, scale = i, len(text)-i-1
+	case len(text) <= wordSize && cap(text) >= wordSize:
+		value, whole, ok = scanWord(binary.LittleEndian.Uint64(text[:wordSize]), len(text), point)
+	default:
+		value, whole, ok = scanBytes(text, point)
 	}
 	if negative {
 		value = -value
 	}
-	return value, whole, scale, whole > 0 && (whole == 1 || text[0] != '0') && whole != len(text)-1
+	return value, whole, max(len(text)-whole-1, 0), ok && whole > 0 && (whole == 1 || text[0] != '0') && whole != len(text)-1
+}
+
+// scanBytes reads digits and at most one point, and counts the digits before that.
+func scanBytes(text []byte, point byte) (value int64, whole int, ok bool) {
+	whole = len(text)
+	for i, b := range text {
+		switch {
+		case isDigit(b):
+			value = value*10 + int64(b-'0')
+		case b != point || whole < len(text):
+			return 0, 0, false
+		default:
+			whole = i
+		}
+	}
+	return value, whole, true
+}
+
+// scanWord is scanBytes for the first size bytes of a word. It has no loop, whose length would be mispredicted.
+func scanWord(word uint64, size int, point byte) (value int64, whole int, ok bool) {
+	const ones = 0x0101010101010101
+	digits := (word ^ '0'*ones) << (8 * (wordSize - size) & 63) // with zeros in front
+	whole = size
+	if others := (digits + (0x80-10)*ones | digits) & (0x80 * ones); others != 0 {
+		at := bits.TrailingZeros64(others) & 56
+		if others&(others-1) != 0 || byte(digits>>at) != point^'0' {
+			return 0, 0, false
+		}
+		digits, whole = digits&(^uint64(0xff)<<at)|digits&(1<<at-1)<<8, size-wordSize+at/8
+	}
+	// Each step joins neighbours: digits into pairs, pairs into fours, fours into all eight.
+	digits = (digits*10 + digits>>8) & 0x00ff00ff00ff00ff
+	digits = (digits*100 + digits>>16) & 0x0000ffff0000ffff
+	return int64(uint32(digits*10000 + digits>>32)), whole, true
 }
 
 // A number is any number as it was written.

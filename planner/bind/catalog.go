@@ -40,6 +40,11 @@ type Argument struct {
 	Items []Argument
 }
 
+// NamedArguments binds the options of a statement.
+func NamedArguments(given []sql.Option, options Options) ([]Argument, error) {
+	return run(options, func(b *binder) []Argument { return b.namedArguments(given) })
+}
+
 func (b *binder) arguments(values []sql.Expr) []Argument {
 	arguments := make([]Argument, len(values))
 	for i, value := range values {
