@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/xuri/excelize/v2"
 )
 
 // everyType has more rows than one row group of Parquet.
@@ -138,4 +140,25 @@ func TestPublicArrowFiles(t *testing.T) {
 		}
 	}
 	expect(t, db, "SELECT min(f0) < 0 AND max(abs(f0)) < 10 AND typeof(min(f0)) = 'DECIMAL(3,2)' FROM read_arrow('generated_decimal32.stream')", "true")
+}
+
+func TestSpreadsheetKeepsTextAsText(t *testing.T) {
+	db, folder := openFolder(t)
+	must(t, db.Exec(t.Context(), `COPY (SELECT '=1+1' AS "=a", '007' AS b, 1234567890123456789 AS c, 12.50::DECIMAL(38,20) AS d,
+		DATE '2024-01-31' AS e, TIMESTAMP '2024-01-31 13:05:00' AS f, NULL AS g, true AS h) TO 't.xlsx'`))
+	book, err := excelize.OpenFile(filepath.Join(folder, "t.xlsx"))
+	must(t, err)
+	defer book.Close()
+	rows, err := book.GetRows("Sheet1")
+	if got := fmt.Sprint(rows); err != nil || got != "[[=a b c d e f g h] [=1+1 007 1234567890123456789 12.5 2024-01-31 2024-01-31 13:05:00  TRUE]]" {
+		t.Errorf("got %s, %v", got, err)
+	}
+	for _, cell := range []string{"A1", "A2", "B2", "C2"} {
+		if kind, err := book.GetCellType("Sheet1", cell); err != nil || kind != excelize.CellTypeInlineString {
+			t.Errorf("%s is not text: %v, %v", cell, kind, err)
+		}
+	}
+	expectError(t, db.Exec(t.Context(), "COPY (SELECT repeat('x', 40000) AS s) TO 't.xlsx'"), `column "s": a cell holds only`)
+	expectError(t, db.Exec(t.Context(), "COPY (SELECT chr(1) AS s) TO 't.xlsx'"), "control characters")
+	expectError(t, db.Exec(t.Context(), "SELECT * FROM 't.xlsx'"), "save it as CSV")
 }

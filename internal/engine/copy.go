@@ -2,7 +2,9 @@ package engine
 
 import (
 	"fmt"
+	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -39,6 +41,9 @@ func (st *statement) copy(node *sql.Copy) error {
 		writer, err := create(out, outputFields(query))
 		if err != nil {
 			return err
+		}
+		if closer, ok := writer.(io.Closer); ok {
+			defer closer.Close()
 		}
 		err = st.run(query, func(w *pipeline.Worker) (pipeline.Consumer, error) {
 			consumer, err := writer.Open(w)
@@ -77,7 +82,7 @@ func (st *statement) creatorFor(node *sql.Copy) (creator, error) {
 		}
 	}
 	if format.copy == nil {
-		return nil, fmt.Errorf("the name %q does not tell a format that can be written; add (FORMAT csv), parquet, json or arrow", node.Path)
+		return nil, fmt.Errorf("the name %q does not tell a format that can be written; add (FORMAT csv), parquet, json, arrow or xlsx", node.Path)
 	}
 	known, create := format.copy(node.Path)
 	known["format"] = choose
@@ -121,5 +126,11 @@ func copyArrow(asStream bool) copier {
 			shape := shapeOf(fields)
 			return export.NewArrow(out, shape.schema, shape.types, asStream)
 		}
+	}
+}
+
+func copySheet(string) (options, creator) {
+	return options{}, func(out *os.File, fields []source.Field) (export.Writer, error) {
+		return export.NewSheet(out, fields, filepath.Dir(out.Name()))
 	}
 }

@@ -35,6 +35,7 @@ var fileFormats = map[string]fileFormat{
 	"arrow":   {openArrow, copyArrow(false)},
 	"feather": {openArrow, copyArrow(false)},
 	"arrows":  {openArrow, copyArrow(true)},
+	"xlsx":    {refuseSheet, copySheet},
 }
 
 // formatOf goes by a path's extension. Parquet files come under any name.
@@ -83,6 +84,10 @@ func openArrow(st *statement, patterns []string, given []bind.Argument) (source.
 		return nil, err
 	}
 	return arrowfile.Open(st.db.files.system, patterns...)
+}
+
+func refuseSheet(_ *statement, patterns []string, _ []bind.Argument) (source.Table, error) {
+	return nil, fmt.Errorf("cannot read %q: spreadsheets can only be written; save it as CSV", patterns[0])
 }
 
 func openCSV(st *statement, patterns []string, given []bind.Argument) (source.Table, error) {

@@ -1,4 +1,4 @@
-// Package export writes the rows of a query as a file: CSV, JSON Lines, Parquet or Arrow.
+// Package export writes the rows of a query as a file: CSV, JSON Lines, Parquet, Arrow or a spreadsheet.
 //
 //	worker: batches ─ encode ─ compress ─▶ piece ─┐
 //	worker: batches ─ encode ─ compress ─▶ piece ─┴─ in the query's order ─▶ io.Writer
@@ -19,7 +19,7 @@ import (
 	"github.com/oribi-db/oribi/vector/types"
 )
 
-// A Writer makes one file.
+// A Writer makes one file. One that is also an io.Closer must be closed, finished or not.
 type Writer interface {
 	// Open is the pipeline.Sink for the rows.
 	Open(*pipeline.Worker) (pipeline.Consumer, error)
