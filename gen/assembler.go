@@ -159,7 +159,7 @@ func (a *assembler) assembly() ([]byte, error) {
 }
 
 func (a *assembler) declarations() []byte {
-	return a.goFile("!purego", "//go:noescape\nfunc %s\n\n")
+	return a.goFile("amd64 && !purego", "//go:noescape\nfunc %s\n\n")
 }
 
 func (a *assembler) standIns() []byte {
