@@ -13,6 +13,7 @@ type generator struct {
 	large     bool
 	relations int // How many more may be joined or nested.
 	aliases   int
+	totals    int    // How many aggregates without groups have been made.
 	shared    []kind // The columns of the WITH query, if there is one.
 }
 
@@ -67,12 +68,17 @@ func (g *generator) query(outer scope, kinds []kind) *node {
 }
 
 func (g *generator) compound(outer scope, kinds []kind) *node {
+	totals := g.totals
 	left := g.block(outer, kinds)
 	if g.relations <= 0 || g.percent(85) {
 		return left
 	}
 	right := g.block(outer, kinds)
 	operator := pick(g.dice, "UNION ALL", "UNION ALL", "UNION", "INTERSECT", "INTERSECT ALL", "EXCEPT", "EXCEPT ALL")
+	if len(outer.columns) > 0 && g.totals > totals {
+		// In a correlated set operation, DuckDB loses the row of an aggregate of no rows.
+		return left
+	}
 	return sql("{} "+operator+" {}", left, right).or(left, right)
 }
 
@@ -169,7 +175,9 @@ func (g *generator) groupedSelect(outer scope, kinds []kind) *node {
 		return g.column(keys, k, aggregate)
 	})
 	groupBy := sql("")
-	if len(keys.columns) > 0 {
+	if len(keys.columns) == 0 {
+		g.totals++
+	} else {
 		plain := optional(" GROUP BY {}", keyList)
 		if groupBy = plain; g.percent(25) {
 			form := pick(g.dice, "ROLLUP", "CUBE", "GROUPING SETS")
