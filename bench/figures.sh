@@ -18,7 +18,7 @@ report tpch-1-parquet tpch --tables parquet
 report tpch-1-registered tpch --tables registered
 report tpcds-1 tpcds
 report tpcds-1-four-nodes tpcds --set num_nodes=4
-report orders orders --runs 7
+report orders orders --runs 31
 report joins joins
 report band sorts --queries 'range/*'
 report exchanges exchanges
