@@ -140,35 +140,24 @@ func appendInterval(plain []byte, interval vector.Interval) ([]byte, error) {
 
 // A summary is what the statistics of some values say.
 type summary struct {
-	nulls     int64
-	low, high vector.Value
-	hasBounds bool
-}
-
-func (s *summary) include(low, high vector.Value) {
-	if !s.hasBounds || low.Compare(s.low) < 0 {
-		s.low = low
-	}
-	if !s.hasBounds || high.Compare(s.high) > 0 {
-		s.high = high
-	}
-	s.hasBounds = true
+	nulls int64
+	source.Bounds
 }
 
 func (s *summary) merge(other summary) {
-	if s.nulls += other.nulls; other.hasBounds {
-		s.include(other.low, other.high)
+	if s.nulls += other.nulls; other.HasMinMax {
+		s.Include(other.Min, other.Max)
 	}
 }
 
 func (c *parquetColumn) statistics(s summary) format.Statistics {
 	statistics := format.Statistics{NullCount: s.nulls}
 	switch {
-	case !s.hasBounds || max(len(s.low.Bytes), len(s.high.Bytes)) > maxStatisticSize:
+	case !s.HasMinMax || max(len(s.Min.Bytes), len(s.Max.Bytes)) > maxStatisticSize:
 	case c.kind == vector.KindView:
-		statistics.MinValue, statistics.MaxValue = []byte(s.low.Bytes), []byte(s.high.Bytes)
+		statistics.MinValue, statistics.MaxValue = []byte(s.Min.Bytes), []byte(s.Max.Bytes)
 	default:
-		statistics.MinValue, statistics.MaxValue = c.appendInteger(nil, s.low.Int), c.appendInteger(nil, s.high.Int)
+		statistics.MinValue, statistics.MaxValue = c.appendInteger(nil, s.Min.Int), c.appendInteger(nil, s.Max.Int)
 	}
 	return statistics
 }

@@ -51,7 +51,7 @@ func (b *pageBuilder) add(v *vector.Vector) error {
 		return b.addWide(vector.Values[vector.Int128](v))
 	case vector.KindInt32, vector.KindInt64:
 		bounds := compute.MeasureRange(v)
-		b.summary.include(vector.IntValue(bounds.Min), vector.IntValue(bounds.Max))
+		b.summary.Include(vector.IntValue(bounds.Min), vector.IntValue(bounds.Max))
 		fallthrough
 	default:
 		b.values = append(b.values, v.Data...)
@@ -73,7 +73,7 @@ func (b *pageBuilder) addStrings(views []vector.View, buffers [][]byte) {
 	bound := func(text []byte) vector.Value {
 		return vector.Value{Bytes: string(text[:min(len(text), maxStatisticSize+1)])}
 	}
-	b.summary.include(bound(low), bound(high))
+	b.summary.Include(bound(low), bound(high))
 }
 
 func (b *pageBuilder) addWide(values []vector.Int128) (err error) {
@@ -86,7 +86,7 @@ func (b *pageBuilder) addWide(values []vector.Int128) (err error) {
 	for _, x := range values {
 		b.values = b.appendInteger(b.values, x)
 	}
-	b.summary.include(vector.Value{Int: slices.MinFunc(values, vector.Int128.Compare)}, vector.Value{Int: slices.MaxFunc(values, vector.Int128.Compare)})
+	b.summary.Include(vector.Value{Int: slices.MinFunc(values, vector.Int128.Compare)}, vector.Value{Int: slices.MaxFunc(values, vector.Int128.Compare)})
 	return nil
 }
 

@@ -27,6 +27,17 @@ type Bounds struct {
 	AllNulls  bool // every value is
 }
 
+// Include widens Min and Max to enclose low and high.
+func (b *Bounds) Include(low, high vector.Value) {
+	if !b.HasMinMax || low.Compare(b.Min) < 0 {
+		b.Min = low
+	}
+	if !b.HasMinMax || high.Compare(b.Max) > 0 {
+		b.Max = high
+	}
+	b.HasMinMax = true
+}
+
 // A Table is a snapshot, which never changes. It is safe for concurrent use.
 type Table interface {
 	Fields() []Field

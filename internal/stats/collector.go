@@ -109,8 +109,8 @@ func (c *collector) measure(strings *vector.Vector, rows []int32) {
 func (c *collector) merge(other *collector) error {
 	c.rows, c.nulls = c.rows+other.rows, c.nulls+other.nulls
 	c.bytes, c.maxBytes = c.bytes+other.bytes, max(c.maxBytes, other.maxBytes)
-	if other.extremes.known {
-		c.extremes.include(other.extremes.low, other.extremes.high)
+	if other.extremes.HasMinMax {
+		c.extremes.Include(other.extremes.Min, other.extremes.Max)
 	}
 	c.tally.merge(&other.tally)
 	return c.distinct.merge(&other.distinct)
@@ -125,8 +125,8 @@ func (c *collector) column(t types.Type) Column {
 	if t.ID != types.OpaqueID {
 		column.Frequent = c.tally.frequent()
 	}
-	if c.extremes.known && isOrdered(t) {
-		column.Min, column.Max, column.HasMinMax = c.extremes.low, c.extremes.high, true
+	if c.extremes.HasMinMax && isOrdered(t) {
+		column.Min, column.Max, column.HasMinMax = c.extremes.Min, c.extremes.Max, true
 	}
 	return column
 }

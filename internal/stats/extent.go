@@ -23,14 +23,14 @@ func measureExtent(data source.Table, field, limit int) extent {
 		bounds := data.Bounds(morsel, field)
 		e.noNulls = e.noNulls && bounds.NoNulls
 		if bounds.HasMinMax {
-			e.include(bounds.Min, bounds.Max)
+			e.Include(bounds.Min, bounds.Max)
 			spans += Number(bounds.Max) - Number(bounds.Min)
 		} else if !bounds.AllNulls {
 			bounded = false
 		}
 	}
-	e.known = e.known && bounded
-	e.clustered = e.known && spans < float64(len(morsels))*(Number(e.high)-Number(e.low))/2
+	e.HasMinMax = e.HasMinMax && bounded
+	e.clustered = e.HasMinMax && spans < float64(len(morsels))*(Number(e.Max)-Number(e.Min))/2
 	return e
 }
 

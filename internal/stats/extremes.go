@@ -7,32 +7,22 @@ import (
 	"slices"
 
 	"github.com/oribi-db/oribi/internal/memory"
+	"github.com/oribi-db/oribi/internal/source"
 	"github.com/oribi-db/oribi/kernels/compute"
 	"github.com/oribi-db/oribi/vector"
 )
 
 // extremes are the least and the greatest of the values seen.
 type extremes struct {
-	low, high vector.Value
-	known     bool
-}
-
-func (e *extremes) include(low, high vector.Value) {
-	if !e.known || low.Compare(e.low) < 0 {
-		e.low = low
-	}
-	if !e.known || high.Compare(e.high) > 0 {
-		e.high = high
-	}
-	e.known = true
+	source.Bounds
 }
 
 // integers returns the extremes of a type that is held as an integer.
 func (e *extremes) integers() vector.Range {
-	if !e.known || !e.low.Int.IsInt64() || !e.high.Int.IsInt64() {
+	if !e.HasMinMax || !e.Min.Int.IsInt64() || !e.Max.Int.IsInt64() {
 		return vector.Range{}
 	}
-	return vector.Between(int64(e.low.Int.Lo), int64(e.high.Int.Lo))
+	return vector.Between(int64(e.Min.Int.Lo), int64(e.Max.Int.Lo))
 }
 
 // add includes a flat vector that has rows and no NULLs.
@@ -40,17 +30,17 @@ func (e *extremes) add(v *vector.Vector) {
 	switch v.Kind {
 	case vector.KindInt128:
 		values := vector.Values[vector.Int128](v)
-		e.include(vector.Value{Int: slices.MinFunc(values, vector.Int128.Compare)},
+		e.Include(vector.Value{Int: slices.MinFunc(values, vector.Int128.Compare)},
 			vector.Value{Int: slices.MaxFunc(values, vector.Int128.Compare)})
 	case vector.KindFloat32:
-		e.include(floatExtremes(vector.Values[float32](v)))
+		e.Include(floatExtremes(vector.Values[float32](v)))
 	case vector.KindFloat64:
-		e.include(floatExtremes(vector.Values[float64](v)))
+		e.Include(floatExtremes(vector.Values[float64](v)))
 	case vector.KindView:
 		e.addStrings(v)
 	default:
 		bounds := compute.MeasureRange(v)
-		e.include(vector.IntValue(bounds.Min), vector.IntValue(bounds.Max))
+		e.Include(vector.IntValue(bounds.Min), vector.IntValue(bounds.Max))
 	}
 }
 
@@ -69,10 +59,10 @@ func floatExtremes[T float32 | float64](values []T) (low, high vector.Value) {
 }
 
 func (e *extremes) addStrings(v *vector.Vector) {
-	if !e.known {
-		e.include(v.Value(0), v.Value(0))
+	if !e.HasMinMax {
+		e.Include(v.Value(0), v.Value(0))
 	}
-	low, high := memory.AsBytes(e.low.Bytes), memory.AsBytes(e.high.Bytes)
+	low, high := memory.AsBytes(e.Min.Bytes), memory.AsBytes(e.Max.Bytes)
 	lowPrefix, highPrefix := prefix(low), prefix(high)
 	views := vector.Values[vector.View](v)
 	for i := range views {
@@ -86,7 +76,7 @@ func (e *extremes) addStrings(v *vector.Vector) {
 			low, lowPrefix = text, prefix(text)
 		}
 	}
-	e.low.Bytes, e.high.Bytes = string(low), string(high)
+	e.Min.Bytes, e.Max.Bytes = string(low), string(high)
 }
 
 // prefix returns a string's first four bytes as a number that sorts as they do.

@@ -65,10 +65,10 @@ func (t *formulaTable) Bounds(morsel, field int) source.Bounds {
 	var e extremes
 	for row := morsel * t.morselRows; row < min(t.rows, (morsel+1)*t.morselRows); row++ {
 		if value := t.columns[field].value(row); !value.Null {
-			e.include(value, value)
+			e.Include(value, value)
 		}
 	}
-	return source.Bounds{Min: e.low, Max: e.high, HasMinMax: e.known, AllNulls: !e.known}
+	return source.Bounds{Min: e.Min, Max: e.Max, HasMinMax: e.HasMinMax, AllNulls: !e.HasMinMax}
 }
 
 func (t *formulaTable) NewReader(fields []int, _ *memory.Account) source.Reader {
@@ -148,11 +148,11 @@ func countByHand(column formula, rows int) (want Column, counts map[string]int) 
 			want.Nulls++
 			continue
 		}
-		e.include(value, value)
+		e.Include(value, value)
 		counts[valueKey(value)]++
 		want.AverageBytes, want.MaxBytes = want.AverageBytes+float64(len(value.Bytes)), max(want.MaxBytes, int64(len(value.Bytes)))
 	}
-	want.Distinct, want.Min, want.Max, want.HasMinMax = int64(len(counts)), e.low, e.high, e.known
+	want.Distinct, want.Min, want.Max, want.HasMinMax = int64(len(counts)), e.Min, e.Max, e.HasMinMax
 	want.AverageBytes /= float64(max(1, int64(rows)-want.Nulls))
 	return want, counts
 }

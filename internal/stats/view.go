@@ -70,8 +70,8 @@ func (v *View) extent(field int) *extent {
 
 // Range returns the least and the greatest value of a field, as Number places them.
 func (v *View) Range(field int) (low, high float64, known bool) {
-	if e := v.extent(field); e.known {
-		low, high, known = Number(e.low), Number(e.high), true
+	if e := v.extent(field); e.HasMinMax {
+		low, high, known = Number(e.Min), Number(e.Max), true
 	} else if v.computed != nil {
 		column := &v.computed.Columns[field]
 		low, high, known = Number(column.Min), Number(column.Max), column.HasMinMax
